@@ -6,24 +6,25 @@ const Version = 1
 // Event is one item of a run's stream. Exactly one field besides Version is set.
 // A stream ends with exactly one End.
 type Event struct {
-	Version int      `json:"v"`
-	Build   *Build   `json:"build,omitempty"`
-	Output  *Output  `json:"output,omitempty"`
-	Finding *Finding `json:"finding,omitempty"`
-	Expect  *Checked `json:"expect,omitempty"`
-	State   *State   `json:"state,omitempty"`
-	Trace   *Trace   `json:"trace,omitempty"`
-	Plot    *Plot    `json:"plot,omitempty"`
-	Picture *Picture `json:"picture,omitempty"`
-	Layout  *Layout  `json:"layout,omitempty"`
-	Mode    *Mode    `json:"mode,omitempty"`
-	Reply   *Reply   `json:"reply,omitempty"`
-	Memory  *Memory  `json:"memory,omitempty"`
-	Verdict *Verdict `json:"verdict,omitempty"`
-	History *History `json:"history,omitempty"`
-	Frame   *Frame   `json:"frame,omitempty"`
-	Restart *Restart `json:"restart,omitempty"`
-	End     *End     `json:"end,omitempty"`
+	Version  int       `json:"v"`
+	Build    *Build    `json:"build,omitempty"`
+	Output   *Output   `json:"output,omitempty"`
+	Finding  *Finding  `json:"finding,omitempty"`
+	Expect   *Checked  `json:"expect,omitempty"`
+	State    *State    `json:"state,omitempty"`
+	Trace    *Trace    `json:"trace,omitempty"`
+	Plot     *Plot     `json:"plot,omitempty"`
+	Picture  *Picture  `json:"picture,omitempty"`
+	Layout   *Layout   `json:"layout,omitempty"`
+	Mode     *Mode     `json:"mode,omitempty"`
+	Reply    *Reply    `json:"reply,omitempty"`
+	Memory   *Memory   `json:"memory,omitempty"`
+	Verdict  *Verdict  `json:"verdict,omitempty"`
+	History  *History  `json:"history,omitempty"`
+	Frame    *Frame    `json:"frame,omitempty"`
+	Restart  *Restart  `json:"restart,omitempty"`
+	Progress *Progress `json:"progress,omitempty"`
+	End      *End      `json:"end,omitempty"`
 }
 
 // Sink takes a run's events in order, from one goroutine. The run sets Version.
@@ -97,6 +98,12 @@ func PixelBytes(format string) int { return pixelBytes[format] }
 
 // Restart says that the run has lost its worker and begins again. All that the stream has said so far is void.
 type Restart struct{}
+
+// Progress says how many of a check's schedules have ended. The first has Done 0.
+type Progress struct {
+	Done  int `json:"done"`
+	Total int `json:"total"`
+}
 
 // Status is a run's verdict and the command's exit status.
 type Status int

@@ -24,6 +24,9 @@ const (
 	Divergence  Kind = "divergence"
 	Deadlock    Kind = "deadlock"
 	Limit       Kind = "limit"
+	Race        Kind = "race"
+	Uninit      Kind = "uninit"
+	Divide      Kind = "divide"
 )
 
 // Severity says whether a finding fails the run. Only Error does.
@@ -57,6 +60,37 @@ type Finding struct {
 	Threads string    `json:"threads,omitempty"`
 	Hint    string    `json:"hint,omitempty"`
 	Related []Related `json:"related"`
+
+	// Schedule is the first of a check's schedules that showed it, and Count how often it happened there.
+	Schedule *int `json:"schedule,omitempty"`
+	Count    int  `json:"count,omitempty"`
+	// Replay is the command that shows it again. A terminal fills it in, since only that knows the path.
+	Replay   string    `json:"replay,omitempty"`
+	Conflict *Conflict `json:"conflict,omitempty"`
+}
+
+// Conflict is a race in numbers, to be drawn.
+type Conflict struct {
+	// Memory is the place in a user's terms, such as "shared memory, bytes 132..135".
+	Memory string `json:"memory"`
+	// Sides are the access at the finding's place, and the one at its first related place.
+	Sides [2]Side `json:"sides"`
+}
+
+// Side is one access of a race. Of the host's, only Access and Host are set.
+type Side struct {
+	// Access is "read", "write" or "atomic".
+	Access  string `json:"access"`
+	Host    bool   `json:"host,omitempty"`
+	Program string `json:"program,omitempty"`
+	System  int    `json:"system"`
+	Node    int    `json:"node"`
+	Warp    int    `json:"warp"`
+	Lane    int    `json:"lane"`
+	Ticket  uint32 `json:"ticket"`
+	// Nodes and Warps are the program's shape.
+	Nodes int `json:"nodes"`
+	Warps int `json:"warps"`
 }
 
 // Related is another place that a finding involves.

@@ -49,6 +49,8 @@ type ProgramLayout struct {
 	Fields []FieldLayout `json:"fields,omitempty"`
 	Feeds  []string      `json:"feeds,omitempty"`
 	Reads  []string      `json:"reads,omitempty"`
+	// ReadsAll says that it may read the whole mailbox.
+	ReadsAll bool `json:"reads_all,omitempty"`
 }
 
 // FieldLayout is a named word of a view.

@@ -35,7 +35,7 @@ func Layout(m *mesh.Mesh) *event.Layout {
 func programLayout(m *mesh.Mesh, p *mesh.Program) event.ProgramLayout {
 	layout := event.ProgramLayout{
 		Name: p.Name, Slot: p.Slot, File: p.Main, Nodes: p.Nodes, Warps: p.Warps, SharedBytes: p.SharedBytes, ScratchBytes: p.ScratchBytes,
-		Policy: string(p.Policy), Hz: p.Hz, Fanout: p.Fanout, Lockstep: p.Lockstep,
+		Policy: string(p.Policy), Hz: p.Hz, Fanout: p.Fanout, Lockstep: p.Lockstep, ReadsAll: p.ReadsMask == abi.ReadsAll,
 		View: event.Range{Offset: p.ViewOffset, Bytes: p.ViewBytes},
 	}
 	if p.Input.Bytes > 0 {

@@ -22,6 +22,7 @@ type Limits struct {
 	StackBytes   int           `json:"stack_bytes" name:"stack-bytes" type:"size" help:"Each thread's room for recursion."`
 	ScriptMemory int64         `json:"script_memory" name:"max-script-memory" type:"size" help:"Memory for the host script."`
 	OutputBytes  int64         `json:"output_bytes" name:"max-output" type:"size" help:"Printed lines, plots and expects together."`
+	Schedules    int           `json:"schedules" name:"max-schedules" help:"Schedules in one check."`
 	PictureBytes int64         `json:"picture_bytes" name:"max-picture-bytes" type:"size" help:"One frame of all images together."`
 }
 
@@ -53,6 +54,7 @@ var CommandLimits = Limits{
 	ScriptMemory: 2 * units.GiB,
 	OutputBytes:  64 * units.MiB,
 	PictureBytes: 256 * units.MiB,
+	Schedules:    1_000_000,
 }
 
 // ServerLimits are the defaults for strangers' meshes.
@@ -73,6 +75,7 @@ var ServerLimits = Limits{
 	ScriptMemory: 384 * units.MiB,
 	OutputBytes:  units.MiB,
 	PictureBytes: 16 * units.MiB,
+	Schedules:    64,
 }
 
 // Sources are the limits on a mesh's files.

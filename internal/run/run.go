@@ -62,6 +62,8 @@ type Request struct {
 	Diagnose bool `json:"diagnose,omitempty"`
 	// BuildOnly ends the run after its Build events.
 	BuildOnly bool `json:"build_only,omitempty"`
+	// Check, if set, makes the run a check. It then sends no samples, and Stop is its only control.
+	Check *Check `json:"check,omitempty"`
 	// Controls steer the run, which reads them once it has compiled. The channel may be nil, or be closed.
 	Controls <-chan event.Control `json:"-"`
 }
