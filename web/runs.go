@@ -25,8 +25,14 @@ func (s *server) request(asked wire.Run, samples bool) run.Request {
 	wanted := func(choice *bool) bool { return *cmp.Or(choice, &samples) }
 	req := run.Request{
 		Files: asked.Files.Mesh(), Name: cmp.Or(asked.Name, "mesh"), Seed: asked.Seed, Args: asked.Args, On: asked.On, Limits: s.limits,
-		State: wanted(asked.State), Traces: wanted(asked.Traces), Pictures: wanted(asked.Pictures),
-		Record: asked.Record, PTX: asked.PTX, Diagnose: asked.Diagnose, Live: asked.Live, Keep: asked.Keep,
+		PTX: asked.PTX, Diagnose: asked.Diagnose,
+	}
+	if asked.Check == nil {
+		req.State, req.Traces, req.Pictures = wanted(asked.State), wanted(asked.Traces), wanted(asked.Pictures)
+		req.Record, req.Live, req.Keep = asked.Record, asked.Live, asked.Keep
+	} else if !asked.Diagnose {
+		// The queue gives each run one core.
+		req.Check = &run.Check{First: int(asked.Check.First), Schedules: cmp.Or(int(asked.Check.Schedules), min(run.DefaultSchedules, s.limits.Schedules)), Cores: 1}
 	}
 	if asked.Diagnose && asked.On == run.GPU {
 		req.On = run.Wasm
@@ -46,6 +52,8 @@ func checkRequest(req run.Request) error {
 	switch {
 	case req.On != "" && req.On != run.Wasm && req.On != run.GPU:
 		return malformed(`"on" is %q or %q, not %.20q`, run.Wasm, run.GPU, req.On)
+	case req.Check != nil && req.On == run.GPU:
+		return malformed(`"check" needs the simulator, so "on" cannot be %q`, run.GPU)
 	case len(req.Name) > maxNameBytes:
 		return malformed(`"name" is longer than %d bytes`, maxNameBytes)
 	case total > maxArgsBytes:
@@ -158,13 +166,14 @@ func (s *server) postRun(w http.ResponseWriter, r *http.Request, client clients.
 	if err := s.receiveBody(r, client, func(body []byte) error { return decode(body, &asked) }); err != nil {
 		return err
 	}
-	if asked.Live || asked.Keep {
+	req := s.request(asked, false)
+	if req.Live || req.Keep {
 		return malformed(`"live" and "keep" are for the websocket, where the mesh can be steered`)
 	}
 	ctx, stop := context.WithCancel(r.Context())
 	defer stop()
 	box := s.newOutbox(client, stop)
-	t, err := s.startRun(ctx, client, s.request(asked, false), asked.Key, func(m wire.Message) {
+	t, err := s.startRun(ctx, client, req, asked.Key, func(m wire.Message) {
 		if box.Put(m); m.End != nil {
 			box.Close(nil)
 		}

@@ -26,8 +26,10 @@ func (e Event) Check() error {
 		return e.End.Status.check()
 	case e.Verdict != nil:
 		return e.Verdict.Status.check()
-	case e.Finding != nil && !slices.Contains([]Severity{Error, Warning, Note}, e.Finding.Severity):
-		return fmt.Errorf("there is no severity %.20q", e.Finding.Severity)
+	case e.Finding != nil:
+		return e.Finding.check()
+	case e.Progress != nil && (e.Progress.Total < 1 || e.Progress.Done < 0 || e.Progress.Done > e.Progress.Total):
+		return fmt.Errorf("there is no progress of %d in %d", e.Progress.Done, e.Progress.Total)
 	case e.Picture != nil:
 		return e.Picture.check()
 	}
@@ -37,6 +39,23 @@ func (e Event) Check() error {
 func (s Status) check() error {
 	if s < Passed || s > Lacking {
 		return fmt.Errorf("there is no status %d", s)
+	}
+	return nil
+}
+
+func (f *Finding) check() error {
+	switch {
+	case !slices.Contains([]Severity{Error, Warning, Note}, f.Severity):
+		return fmt.Errorf("there is no severity %.20q", f.Severity)
+	case f.Count < 0 || f.Schedule != nil && *f.Schedule < 0:
+		return errors.New("a finding's count or schedule is negative")
+	case f.Conflict == nil:
+		return nil
+	}
+	for _, side := range f.Conflict.Sides {
+		if !slices.Contains([]string{"read", "write", "atomic"}, side.Access) {
+			return fmt.Errorf("there is no access %.20q", side.Access)
+		}
 	}
 	return nil
 }

@@ -63,6 +63,8 @@ func (o *Outbox) Put(m wire.Message) {
 	key := m.SampleKey()
 	if m.Waiting != nil {
 		key = "waiting"
+	} else if m.Progress != nil {
+		key = "progress"
 	}
 	e, replaces := o.samples[key]
 	if !replaces {

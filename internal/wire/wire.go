@@ -30,6 +30,14 @@ type Run struct {
 	Diagnose bool  `json:"diagnose,omitempty"`
 	Live     bool  `json:"live,omitempty"`
 	Keep     bool  `json:"keep,omitempty"`
+	// Check, if set, makes the run a check, which has no samples or history and does not stay up.
+	Check *Check `json:"check,omitempty"`
+}
+
+// Check asks for so many schedules, numbered from First. With no Schedules, the server chooses.
+type Check struct {
+	Schedules uint32 `json:"schedules,omitempty"`
+	First     uint32 `json:"first,omitempty"`
 }
 
 // Files holds each file's text by its name. A binary file NAME is there as NAME.base64.

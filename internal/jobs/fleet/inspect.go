@@ -23,6 +23,7 @@ const (
 	// lastFindings are those that a run may add past its limit, to say so and to end.
 	lastFindings      = 4
 	leastPictureBytes = 256
+	warpLanes         = 32
 	maxPrograms       = abi.Slots * abi.MaxSystems
 )
 
@@ -37,6 +38,8 @@ type inspector struct {
 	findings int
 	pictures map[int]int
 	pixels   int64
+	// progress is the last that a check has told.
+	progress *event.Progress
 }
 
 func (in *inspector) longestLine() int {
@@ -66,7 +69,36 @@ func (in *inspector) admit(line []byte) (m wire.Message, err error) {
 	case m.Finding != nil && len(line) > findingBytes, m.Picture == nil && m.Output == nil && m.Plot == nil && m.Expect == nil && len(line) > frameBytes:
 		return m, errors.New("it is too long")
 	}
+	if err := in.followCheck(m.Event); err != nil {
+		return m, err
+	}
 	return m, in.count(m.Event)
+}
+
+// followCheck holds a stream to the schedules that were asked for. Progress must grow, so it cannot flood.
+func (in *inspector) followCheck(e event.Event) error {
+	var asked run.Check
+	if in.req.Check != nil {
+		asked = *in.req.Check
+	}
+	switch {
+	case e.Progress != nil:
+		if e.Progress.Total != asked.Schedules || asked.Schedules > in.req.Limits.Schedules || in.progress != nil && e.Progress.Done <= in.progress.Done {
+			return errors.New("its progress is not that of the check")
+		}
+		in.progress = e.Progress
+	case e.Finding != nil:
+		if schedule := e.Finding.Schedule; schedule != nil && (*schedule < asked.First || *schedule-asked.First >= asked.Schedules) {
+			return errors.New("it names a schedule that was not asked for")
+		}
+		// A user may paste this into a shell, so it is not the worker's to say.
+		e.Finding.Replay = ""
+	case e.End != nil && in.req.Check != nil && e.End.Status == event.Passed && !e.End.Stopped:
+		if in.progress == nil || in.progress.Done < asked.Schedules {
+			return errors.New("it passes a check that has not finished")
+		}
+	}
+	return nil
 }
 
 // count charges an event no more than the run itself did.
@@ -119,6 +151,11 @@ func drawable(e event.Event) bool {
 		return e.State.Programs != nil && states(e.State.Programs)
 	case e.Frame != nil:
 		return states(e.Frame.Programs)
+	case e.Finding != nil && e.Finding.Conflict != nil:
+		return !slices.ContainsFunc(e.Finding.Conflict.Sides[:], func(s event.Side) bool {
+			return !within(s.System, 0, abi.MaxSystems-1) || !within(s.Nodes, 0, abi.MaxNodes) || !within(s.Warps, 0, abi.MaxWarps) ||
+				!within(s.Node, 0, max(s.Nodes-1, 0)) || !within(s.Warp, 0, max(s.Warps-1, 0)) || !within(s.Lane, 0, warpLanes-1)
+		})
 	case e.Trace != nil:
 		return len(e.Trace.Tasks) <= event.MaxTraceTasks
 	case e.Plot != nil:
