@@ -58,9 +58,11 @@ type puppet struct {
 
 const puppetQuery = "?protocol=2.106&on=gpu&device=Puppet&process=p&place=0"
 
-func (s *testServer) puppet() *puppet {
+func (s *testServer) puppet() *puppet { return s.puppetAs(puppetQuery) }
+
+func (s *testServer) puppetAs(query string) *puppet {
 	s.t.Helper()
-	conn, _, err := websocket.Dial(s.t.Context(), s.url+"/"+worker.Route+puppetQuery, http.Header{"Authorization": {worker.Authorization(token)}})
+	conn, _, err := websocket.Dial(s.t.Context(), s.url+"/"+worker.Route+query, http.Header{"Authorization": {worker.Authorization(token)}})
 	must(s.t, err)
 	stream := websocket.Stream(conn)
 	must(s.t, stream.SetDeadline(time.Now().Add(patience)))
@@ -386,6 +388,7 @@ func TestAWorkersNonsenseGoesNoFurther(t *testing.T) {
 		{"out of turn", []string{`{"v":1,"started":{}}`}},
 		{"out of turn", []string{`{"v":1,"restart":{}}`}},
 		{"out of turn", []string{`{"v":1,"waiting":{"place":1}}`}},
+		{"not that of the check", []string{`{"v":1,"progress":{"total":1}}`}},
 		{"no status", []string{`{"v":1,"end":{"status":77}}`}},
 		{"no severity", []string{`{"v":1,"finding":{"severity":"x"}}`}},
 		{"does not follow", []string{`{"v":1,"finding":{"severity":"error"}}`, passed}},

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"regexp"
 	"strconv"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/docker/go-units"
+
+	"meshplayground/internal/run"
 )
 
 // newParser makes the values that cli holds the defaults of its limit flags.
@@ -17,8 +20,10 @@ func newParser(cli *commandLine) *kong.Kong {
 	return kong.Must(cli,
 		kong.Name("playground"),
 		kong.Description("Run GPU programs, written in C, on a simulator or a GPU."),
+		kong.Vars{"schedules": strconv.Itoa(run.DefaultSchedules)},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.TypeMapper(reflect.TypeFor[uint64](), mapper(parseNumber, "a whole number from 0 to 2^64-1")),
+		kong.TypeMapper(reflect.TypeFor[uint32](), mapper(parseIndex, "a whole number from 0 to 2^32-1")),
 		kong.TypeMapper(reflect.TypeFor[int](), mapper(positive(parseCount), "a whole number above 0")),
 		kong.TypeMapper(reflect.TypeFor[time.Duration](), mapper(positive(time.ParseDuration), "a time above 0 with its unit, such as 500ms, 30s or 2m")),
 		kong.NamedMapper("size", mapper(positive(parseSize), "a size above 0, such as 4096, 64KiB or 1.5GiB")),
@@ -74,6 +79,14 @@ var leadingZeros = regexp.MustCompile(`^0[0_]*(\d)`)
 // parseNumber takes 0x and _ as Go does, but 010 is ten.
 func parseNumber(text string) (uint64, error) {
 	return strconv.ParseUint(leadingZeros.ReplaceAllString(text, "$1"), 0, 64)
+}
+
+func parseIndex(text string) (uint32, error) {
+	n, err := parseNumber(text)
+	if n > math.MaxUint32 {
+		return 0, strconv.ErrRange
+	}
+	return uint32(n), err
 }
 
 // most is far above any useful limit, and low enough that sums of limits cannot overflow.

@@ -24,6 +24,7 @@ import (
 type commandLine struct {
 	Serve  serveCommand  `cmd:"" default:"withargs" help:"Serve the web playground (the default)."`
 	Run    runCommand    `cmd:"" help:"Run a mesh."`
+	Check  checkCommand  `cmd:"" help:"Look for races and other bugs that a GPU hides, under many schedules."`
 	New    newCommand    `cmd:"" help:"Start a mesh in a new folder."`
 	Build  buildCommand  `cmd:"" help:"Compile a mesh to a folder that runs without clang."`
 	Worker workerCommand `cmd:"" help:"Lend this machine's GPUs, or its cores, to a server."`
@@ -40,13 +41,18 @@ func main() {
 	os.Exit(int(dispatch(os.Args[1:])))
 }
 
-func dispatch(args []string) event.Status {
-	parser := newParser(&commandLine{
+// newCommandLine holds each command's default limits.
+func newCommandLine() *commandLine {
+	return &commandLine{
 		Serve: newServeCommand(),
-		Run:   runCommand{Limits: run.CommandLimits},
+		Run:   runCommand{meshFlags: meshFlags{Limits: run.CommandLimits}},
+		Check: checkCommand{meshFlags: meshFlags{Limits: run.CommandLimits}},
 		Build: buildCommand{Limits: run.CommandLimits.BuildLimits},
-	})
-	parsed, err := parser.Parse(args)
+	}
+}
+
+func dispatch(args []string) event.Status {
+	parsed, err := newParser(newCommandLine()).Parse(args)
 	if err != nil {
 		asJSON := slices.Contains(args, "--json") || slices.Contains(args, "--json=true")
 		return present(report.StandardScreen(), asJSON, func(sink event.Sink) event.Status {

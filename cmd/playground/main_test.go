@@ -40,7 +40,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "json": checkJSON, "windows": saveAsOnWindows, "noclang": hideClang, "await": await, "edit": edit,
-			"serve": serve, "share": share,
+			"serve": serve, "share": share, "subst": substitute,
 		},
 	})
 }
@@ -90,6 +90,11 @@ func saveAsOnWindows(ts *testscript.TestScript, _ bool, args []string) {
 		text := "\ufeff" + strings.ReplaceAll(strings.TrimSuffix(ts.ReadFile(name), "\n"), "\n", "\r\n")
 		ts.Check(os.WriteFile(ts.MkAbs(name), []byte(text), 0o666))
 	}
+}
+
+// subst FILE OLD NEW replaces each OLD in a file.
+func substitute(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(ts.ReadFile(args[0]), args[1], args[2])), 0o666))
 }
 
 // noclang leaves only playground on the PATH.
@@ -147,7 +152,7 @@ func TestLimitsAreDocumented(t *testing.T) {
 			args = append(args, row[1], row[2+column])
 		}
 		cli := commandLine{Serve: newServeCommand()}
-		cli.Run.Limits, cli.Serve.Limits, cli.Build.Limits = want, want, want.BuildLimits
+		cli.Run.Limits, cli.Check.Limits, cli.Serve.Limits, cli.Build.Limits = want, want, want, want.BuildLimits
 		if _, err := newParser(&cli).Parse(args); err != nil || cli.Run.Limits != want {
 			t.Errorf("the page gives %+v (%v), want %+v", cli.Run.Limits, err, want)
 		}

@@ -81,6 +81,20 @@ func TestKeepsEveryLineAndTheNewestSamples(t *testing.T) {
 		history, trace(3), state(3), state(4))
 }
 
+func TestProgressGivesWayAndFindingsDoNot(t *testing.T) {
+	progress := func(done int) wire.Message {
+		return wire.Message{Event: event.Event{Progress: &event.Progress{Done: done, Total: 1000}}}
+	}
+	finding := wire.Message{Event: event.Event{Finding: &event.Finding{Kind: event.Race}}}
+	box := filled(&account{limit: 1000})
+	for done := range 1001 {
+		box.Put(progress(done))
+	}
+	box.Put(finding)
+	box.Put(finding)
+	wantDrained(t, box, func() {}, progress(1000), finding, finding)
+}
+
 func TestSamplesDoNotOvertakeARestart(t *testing.T) {
 	restart, started := wire.Message{Event: event.Event{Restart: &event.Restart{}}}, wire.Message{Started: &wire.Started{}}
 	all := []wire.Message{place(1), started, state(1), trace(1), restart, place(2), started, state(2), trace(2)}

@@ -28,6 +28,21 @@ func (p palette) finding(f *event.Finding) string {
 	return out.String()
 }
 
+// repeats renders how often a check saw a finding and how to see it again, unless that is the command last shown.
+func (p palette) repeats(f *event.Finding, shown string) string {
+	var parts []string
+	if f.Count > 1 {
+		parts = append(parts, fmt.Sprintf("%d more like it", f.Count-1))
+	}
+	if f.Replay != "" && f.Replay != shown {
+		parts = append(parts, "replay with: "+Harmless(f.Replay))
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return p.paint(faint, strings.Join(parts, "; ")) + "\n"
+}
+
 // writePlace writes a message, its source line, and below that a caret and the threads.
 func (p palette) writePlace(out *strings.Builder, severity event.Severity, at event.Related) {
 	style := severityStyles[severity]

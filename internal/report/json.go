@@ -12,15 +12,16 @@ import (
 
 // Summary is the one object that --json prints. Its arrays are never null.
 type Summary struct {
-	OK       bool             `json:"ok"`
-	Status   event.Status     `json:"status"`
-	Seed     uint64           `json:"seed"`
-	TimeNS   uint64           `json:"time_ns"`
-	Device   string           `json:"device,omitempty"`
-	Output   []string         `json:"output"`
-	Expects  []event.Checked  `json:"expects"`
-	Findings []*event.Finding `json:"findings"`
-	Plots    []*event.Plot    `json:"plots"`
+	OK        bool             `json:"ok"`
+	Status    event.Status     `json:"status"`
+	Seed      uint64           `json:"seed"`
+	TimeNS    uint64           `json:"time_ns"`
+	Device    string           `json:"device,omitempty"`
+	Schedules *int             `json:"schedules,omitempty"`
+	Output    []string         `json:"output"`
+	Expects   []event.Checked  `json:"expects"`
+	Findings  []*event.Finding `json:"findings"`
+	Plots     []*event.Plot    `json:"plots"`
 }
 
 // NewSummary returns the summary of a run that has not begun.
@@ -39,6 +40,8 @@ func (s *Summary) Add(e event.Event) {
 		s.Findings = append(s.Findings, e.Finding)
 	case e.Plot != nil:
 		s.Plots = append(s.Plots, e.Plot)
+	case e.Progress != nil:
+		s.Schedules = &e.Progress.Done
 	case e.Restart != nil:
 		*s = *NewSummary()
 	case e.End != nil:

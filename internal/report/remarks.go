@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -27,14 +28,20 @@ func Wrote(screen Screen, paths []string) {
 	}
 }
 
-var plainWord = regexp.MustCompile(`^[\w./-]+$`)
+var plainWord = regexp.MustCompile(`^[\w./-][\w./:=,-]*$`)
 
-// Suggest offers a command to run next, quoted for a shell.
-func Suggest(screen Screen, words ...string) {
+// Command quotes words for a shell, where they need it.
+func Command(words ...string) string {
+	quoted := slices.Clone(words)
 	for i, word := range words {
 		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
-	_, _ = fmt.Fprintln(screen.Stderr, "next:", Harmless(strings.Join(words, " ")))
+	return strings.Join(quoted, " ")
+}
+
+// Suggest offers a command to run next.
+func Suggest(screen Screen, words ...string) {
+	_, _ = fmt.Fprintln(screen.Stderr, "next:", Harmless(Command(words...)))
 }

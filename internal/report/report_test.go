@@ -117,6 +117,19 @@ func TestProgressLine(t *testing.T) {
 	})
 }
 
+func TestProgressBar(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var screen bytes.Buffer
+		terminal := NewTerminal(Screen{Stdout: &screen, Stderr: &screen, Columns: func() int { return 80 }})
+		terminal.Follow(event.Event{Progress: &event.Progress{Done: 2, Total: 8}})
+		time.Sleep(quietStart + refreshPeriod/2)
+		want := eraseLine + "checking for 1s: [######                  ] 2 of 8 schedules" + eraseLine
+		if err := terminal.Close(); err != nil || screen.String() != want {
+			t.Errorf("got %q (%v), want %q", &screen, err, want)
+		}
+	})
+}
+
 func TestColour(t *testing.T) {
 	finding := event.Errorf(event.Trap, event.Place{File: "a.c", Line: 1}, "trap")
 	if got, want := palette(true).finding(finding), "\x1b[1ma.c:1:\x1b[0m \x1b[1;31merror:\x1b[0m trap\n"; got != want {

@@ -6,6 +6,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -24,6 +25,7 @@ const (
 	refreshPeriod = 100 * time.Millisecond
 	// quietStart is how long a run goes before it gets a progress line.
 	quietStart = time.Second
+	barCells   = 24
 	eraseLine  = "\r\x1b[K"
 )
 
@@ -75,6 +77,9 @@ type account struct {
 	errors   int
 	warnings int
 	kinds    []string
+	// schedules is nil unless a check has begun, and replay is the last such command that was shown.
+	schedules *event.Progress
+	replay    string
 }
 
 // NewTerminal starts the clock of the progress line. The caller must call Close.
@@ -120,7 +125,8 @@ func (t *Terminal) Show(e event.Event) {
 		}
 	case e.Finding != nil:
 		t.tally(e.Finding)
-		t.say(t.palette.finding(e.Finding))
+		t.say(t.palette.finding(e.Finding) + t.palette.repeats(e.Finding, t.replay))
+		t.replay = cmp.Or(e.Finding.Replay, t.replay)
 	case e.Plot != nil:
 		t.say(sparkline(e.Plot))
 	case e.Restart != nil:
@@ -132,15 +138,13 @@ func (t *Terminal) Show(e event.Event) {
 
 // Follow is an event.Sink that only keeps the progress line up to date.
 func (t *Terminal) Follow(e event.Event) {
-	if e.Build == nil && e.State == nil {
+	if e.Build == nil && e.State == nil && e.Progress == nil {
 		return
 	}
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	t.built = true
-	if e.State != nil {
-		t.state = e.State
-	}
+	t.state, t.schedules = cmp.Or(e.State, t.state), cmp.Or(e.Progress, t.schedules)
 }
 
 // Conclude writes the one-line summary of a run. A mesh that never ran gets none: its findings say it all.
@@ -157,6 +161,11 @@ func (t *Terminal) Conclude(status event.Status) {
 	}
 	if t.warnings > 0 {
 		parts = append(parts, count(t.warnings, "warning"))
+	}
+	if s := t.schedules; s != nil && s.Done == s.Total {
+		parts = append(parts, count(s.Total, "schedule"))
+	} else if s != nil {
+		parts = append(parts, doneOf(s))
 	}
 	if t.expects > 0 {
 		parts = append(parts, fmt.Sprintf("%d of %s met", t.passed, count(t.expects, "expect")))
@@ -223,6 +232,10 @@ func (t *Terminal) progress(elapsed time.Duration) string {
 	if !t.built {
 		return fmt.Sprintf("compiling for %v", elapsed)
 	}
+	if s := t.schedules; s != nil {
+		filled := int(barCells * float64(s.Done) / float64(max(s.Total, 1)))
+		return fmt.Sprintf("checking for %v: [%-*s] %s", elapsed, barCells, strings.Repeat("#", filled), doneOf(s))
+	}
 	line := fmt.Sprintf("running for %v", elapsed)
 	if t.state != nil {
 		done := 0
@@ -234,4 +247,8 @@ func (t *Terminal) progress(elapsed time.Duration) string {
 		}
 	}
 	return line + " (Ctrl-C stops it and shows where)"
+}
+
+func doneOf(p *event.Progress) string {
+	return fmt.Sprintf("%d of %s", p.Done, count(p.Total, "schedule"))
 }

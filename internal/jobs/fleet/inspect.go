@@ -23,7 +23,6 @@ const (
 	// lastFindings are those that a run may add past its limit, to say so and to end.
 	lastFindings      = 4
 	leastPictureBytes = 256
-	warpLanes         = 32
 	maxPrograms       = abi.Slots * abi.MaxSystems
 )
 
@@ -154,7 +153,7 @@ func drawable(e event.Event) bool {
 	case e.Finding != nil && e.Finding.Conflict != nil:
 		return !slices.ContainsFunc(e.Finding.Conflict.Sides[:], func(s event.Side) bool {
 			return !within(s.System, 0, abi.MaxSystems-1) || !within(s.Nodes, 0, abi.MaxNodes) || !within(s.Warps, 0, abi.MaxWarps) ||
-				!within(s.Node, 0, max(s.Nodes-1, 0)) || !within(s.Warp, 0, max(s.Warps-1, 0)) || !within(s.Lane, 0, warpLanes-1)
+				!within(s.Node, 0, max(s.Nodes-1, 0)) || !within(s.Warp, 0, max(s.Warps-1, 0)) || !within(s.Lane, 0, abi.WarpThreads-1)
 		})
 	case e.Trace != nil:
 		return len(e.Trace.Tasks) <= event.MaxTraceTasks

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"meshplayground/internal/event"
+	"meshplayground/internal/remote"
+	"meshplayground/internal/report"
+	"meshplayground/internal/run"
+	"meshplayground/internal/watch"
+)
+
+// meshFlags are those of every command that runs a mesh.
+type meshFlags struct {
+	Path    string            `arg:"" help:"A mesh: a folder, a .txtar, a lone .c or .ptx file, or the link of a share."`
+	Server  string            `placeholder:"URL" help:"Run it on this playground server."`
+	Seed    *uint64           `placeholder:"N" help:"Seed of the schedule and the script's random numbers."`
+	Arg     map[string]string `mapsep:"none" placeholder:"K=V" help:"An entry of the script's args. May be repeated."`
+	Overlay string            `placeholder:"DIR" help:"Folder whose files replace the mesh's."`
+	Watch   bool              `help:"Run again whenever a file is saved."`
+	JSON    bool              `name:"json" help:"Print one JSON object, whatever the outcome."`
+	Limits  run.Limits        `embed:"" group:"Limits"`
+}
+
+func (f *meshFlags) seed() uint64 { return *cmp.Or(f.Seed, new(uint64)) }
+
+// saver turns a run's events into files.
+type saver interface {
+	Add(event.Event)
+	Close() (paths []string, err error)
+}
+
+// player reads a mesh, runs it and shows the outcome, once or at each change.
+type player struct {
+	*meshFlags
+	screen report.Screen
+	// request lacks what the flags and the mesh give.
+	request run.Request
+	// open gives one run's saver, or nil. isOutput tells its files, which are no change to the mesh.
+	open     func(run.Source) (saver, error)
+	isOutput func(name string) bool
+}
+
+func (p *player) play(ctx context.Context) event.Status {
+	read := p.reader(ctx)
+	if !p.Watch {
+		return p.once(ctx, read())
+	}
+	status := event.Failed
+	same := func(a, b run.Source) bool { return a.Same(b, p.isOutput) }
+	watch.Each(ctx, read, same, func(ctx context.Context, source run.Source) {
+		if verdict := p.once(ctx, source); ctx.Err() == nil {
+			status = verdict
+			report.Remark(p.screen, fmt.Sprintf("watching %s for changes (Ctrl-C stops)\n", p.Path))
+		} else if outdated(ctx) {
+			report.Remark(p.screen, "a file has changed; starting again\n")
+		}
+	})
+	return status
+}
+
+// reader returns what reads the mesh afresh. A share never changes, so it is fetched only once.
+func (p *player) reader(ctx context.Context) func() run.Source {
+	limits := p.Limits.BuildLimits
+	if !remote.IsURL(p.Path) {
+		return func() run.Source { return run.ReadSource(p.Path, limits).Under(p.Overlay, limits) }
+	}
+	var share run.Source
+	if p.request.On == run.Native {
+		share.Err = event.Errorf(event.Usage, event.Place{}, "--on native would run a link's code on this machine, unconfined").
+			WithHint("download the mesh from its page, read it, and run the file")
+	} else {
+		fetched, err := remote.Fetch(ctx, p.Path, limits.Sources())
+		share = run.Source{Files: fetched.Files, Name: fetched.Name, Err: err}
+		p.Seed = cmp.Or(p.Seed, &fetched.Seed)
+	}
+	return func() run.Source { return share.Under(p.Overlay, limits) }
+}
+
+func outdated(ctx context.Context) bool { return errors.Is(context.Cause(ctx), watch.ErrChanged) }
+
+func (p *player) once(ctx context.Context, source run.Source) event.Status {
+	files, err := p.open(source)
+	if err != nil {
+		files = nil
+	}
+	status := present(p.screen, p.JSON, func(show event.Sink) event.Status {
+		sink := func(e event.Event) {
+			e = p.withReplay(e)
+			// Nobody wants to hear how an outdated run was stopped.
+			if !outdated(ctx) {
+				show(e)
+			}
+			if files != nil {
+				files.Add(e)
+			}
+		}
+		if err := cmp.Or(err, source.Err); err != nil {
+			return run.Refuse(err, p.seed(), sink)
+		}
+		request := p.request
+		request.Files, request.Name, request.Seed, request.Args, request.Limits = source.Files, source.Name, p.seed(), p.Arg, p.Limits
+		switch {
+		case p.Server != "":
+			return p.onServer(ctx, request, sink)
+		case remote.IsURL(p.Path):
+			// It may be a stranger's.
+			return run.Spawn(ctx, request, sink)
+		}
+		return run.Run(ctx, request, sink)
+	})
+	if files == nil {
+		return status
+	}
+	paths, err := files.Close()
+	report.Wrote(p.screen, paths)
+	return checkWritten(p.screen, status, err)
+}
