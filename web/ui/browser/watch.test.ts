@@ -107,7 +107,7 @@ describe("watching", () => {
       .getByRole("option", { name: "#1 ▸ node 0" })
       .waitFor();
 
-    for (const pane of ["Timeline", "Memory", "Checks"]) await button(page, pane).click();
+    for (const pane of ["Timeline", "Memory", "Expects"]) await button(page, pane).click();
     await assertAccessible(page);
     await page.setViewportSize({ width: 390, height: 800 });
     await page.waitForFunction(() =>
@@ -199,7 +199,7 @@ describe("watching", () => {
     await finished(page);
     await region(page, "Memory").getByRole("row").first().waitFor();
     await body.evaluate((it) => it.scrollTo(0, 600));
-    assert.equal(await rerun("expect(1, 1)", "1 check"), 600);
+    assert.equal(await rerun("expect(1, 1)", "1 expect met"), 600);
     assert.equal(await rerun("expect(1, 2)", "1 error"), 0);
   });
 
@@ -301,7 +301,7 @@ describe("watching", () => {
     async (page) => {
       await finished(page);
       await says(page, "Failed 1 error");
-      for (const name of ["Output", "Plots", "Findings", "Checks"]) await shows(region(page, name), markup);
+      for (const name of ["Output", "Plots", "Findings", "Expects"]) await shows(region(page, name), markup);
       assert.equal(await page.locator(".watch img").count(), 0);
       await assertAccessible(page);
 

@@ -38,6 +38,7 @@ export function App({ playground }: { playground: Playground }) {
     view: shown.layout.panes,
     machines,
     comparison,
+    checked: state.checked === true,
     stale: comparison !== undefined && isStale(comparison, shown),
   };
   return (
@@ -60,7 +61,14 @@ export function App({ playground }: { playground: Playground }) {
           onChange={(split) => dispatch({ type: "configured", change: { split } })}
         />
         <div class="results" ref={results}>
-          <Results {...shows} control={control} compare={playground.compare} dispatch={dispatch} />
+          <Results
+            {...shows}
+            control={control}
+            compare={playground.compare}
+            check={playground.check}
+            replay={playground.replay}
+            dispatch={dispatch}
+          />
         </div>
       </main>
       {question && <Ask question={question} onClose={() => ask(undefined)} />}

@@ -14,7 +14,9 @@ addEventListener(
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     event.stopPropagation();
-    if (!event.repeat) playground.run();
+    if (event.repeat) return;
+    if (event.shiftKey) playground.check();
+    else playground.run();
   },
   { capture: true },
 );

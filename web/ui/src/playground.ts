@@ -7,15 +7,17 @@ import { programName } from "./files/names";
 import { archive } from "./files/txtar";
 import { plural } from "./format";
 import { blankMesh, exampleMesh, openingState } from "./opening";
-import type { Control, On } from "./protocol";
+import type { Check, Control, On } from "./protocol";
 import { type Action, reduce, type State } from "./state/app";
+import { schedulesOf } from "./state/check";
 import { gpuIsNext } from "./state/comparison";
 import { gpuReady } from "./state/machines";
 import { isLive, isUp } from "./state/run";
 import type { Content, Mesh } from "./state/workspace";
+import { isSeed } from "./storage/formats";
 import { Store } from "./storage/store";
 
-/** The pause in typing after which the files are checked. */
+/** The pause in typing after which the files are diagnosed. */
 const DIAGNOSE_AFTER_MS = 500;
 /** How long a mesh may stay up on a GPU in a tab that nobody sees. */
 const UNSEEN_MS = 60_000;
@@ -78,6 +80,16 @@ export class Playground {
 
   /** Only a run compiles, so that is how the PTX pane gets its text. It is worth no GPU. */
   runForPtx = (): void => this.#start("wasm", true);
+
+  check = (): void => this.#startCheck({ first: 0, schedules: schedulesOf(this.state.shown.layout.panes) });
+
+  /** A schedule's number means the same only under the same seed, so that is put back. */
+  replay = (schedule: number): void => {
+    const seed = this.state.run?.end?.seed;
+    if (isSeed(seed) && seed !== this.state.shown.layout.seed)
+      this.dispatch({ type: "arranged", change: { seed } });
+    this.#startCheck({ first: schedule, schedules: 1 });
+  };
 
   compare = (): void => {
     if (gpuReady(this.state.machines)) this.#startCompared(this.state.shown, "wasm");
@@ -168,25 +180,32 @@ export class Playground {
     const id = ++this.#lastRunId;
     this.#diagnosing?.abort();
     this.dispatch({ type: "ran", id, on, forPtx });
-    this.#send(id, shown, on, { live: true, keep: shown.layout.panes.keep === true });
+    this.#send(id, shown, on, { record: true, live: true, keep: shown.layout.panes.keep === true });
+  }
+
+  #startCheck(check: Check): void {
+    const id = ++this.#lastRunId;
+    this.#diagnosing?.abort();
+    this.dispatch({ type: "ran", id, check });
+    this.#send(id, this.state.shown, "wasm", { check });
   }
 
   #startCompared(mesh: Content, on: On): void {
     const id = ++this.#lastRunId;
     this.dispatch({ type: "compared", id, on });
-    this.#send(id, mesh, on);
+    this.#send(id, mesh, on, { record: true });
   }
 
   #send(
     id: number,
     { name, files, layout }: Content,
     on: On,
-    wishes?: { live: boolean; keep: boolean },
+    wishes: { record: true; live?: boolean; keep?: boolean } | { check: Check },
   ): void {
     const gpu = on === "gpu" && { on, key: this.state.machines.key.trim() };
     const mesh = { name, files: Object.fromEntries(files), seed: layout.seed };
     this.#speed = undefined;
-    this.#connection.send({ run: { id, ...mesh, record: true, ptx: true, ...wishes, ...gpu } });
+    this.#connection.send({ run: { id, ...mesh, ptx: true, ...wishes, ...gpu } });
   }
 
   #followRun({ run: was }: State, { run, comparison }: State, action: Action): void {
@@ -202,7 +221,7 @@ export class Playground {
     this.#diagnosing = new AbortController();
     const { signal } = this.#diagnosing;
     setTimeout(async () => {
-      // If the check fails, no marks are better than old ones. Run says what is wrong.
+      // If that fails, no marks are better than old ones. Run says what is wrong.
       const findings = await this.api.diagnose(mesh, signal).catch(() => []);
       if (!signal.aborted) this.dispatch({ type: "diagnosed", files: mesh.files, findings });
     }, DIAGNOSE_AFTER_MS);

@@ -56,6 +56,7 @@ export interface Message {
   verdict?: Outcome;
   history?: History;
   frame?: Frame;
+  progress?: Progress;
   end?: End;
 }
 
@@ -93,6 +94,43 @@ export interface Finding extends Remark {
   severity: Severity;
   hint?: string;
   related: Remark[] | null;
+  /** The first of a check's schedules that showed it, and how often it happened there. */
+  schedule?: number;
+  count?: number;
+  conflict?: Conflict;
+}
+
+/** A race. The first side is at the finding's place, and the second at its first related place. */
+export interface Conflict {
+  memory: string;
+  sides: [Side, Side];
+}
+
+/** One access of a race. Of the host's, only `access` means anything. */
+export interface Side {
+  access: "read" | "write" | "atomic";
+  host?: boolean;
+  program?: string;
+  system: number;
+  node: number;
+  warp: number;
+  lane: number;
+  ticket: number;
+  /** The program's shape. */
+  nodes: number;
+  warps: number;
+}
+
+/** Asks for so many schedules under the checkers, numbered from `first`. */
+export interface Check {
+  first: number;
+  schedules: number;
+}
+
+/** How many of a check's schedules have ended. */
+export interface Progress {
+  done: number;
+  total: number;
 }
 
 export interface Checked extends Place {

@@ -327,7 +327,7 @@ const verdicts: [string, Run][] = [
   ["Paused: ", play(sample(0), mode(false, { paused: true }))],
   ["Passed: 1.5 ms of simulated time", play({ verdict: outcome(0) })],
   [
-    "Passed: 1 check · 1.5 ms of simulated time",
+    "Passed: 1 expect met · 1.5 ms of simulated time",
     play({ expect: { what: "", ok: true, file: "", line: 1 } }, end(0)),
   ],
   ["Passed: the mesh is up", up],

@@ -2,6 +2,7 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { type Files, folderOf, inTabOrder } from "../files/names";
 import type { Finding } from "../protocol";
 import { stepTo } from "../shell/keys";
+import { filesAtFault } from "../state/parties";
 
 interface Props {
   files: Files;
@@ -45,8 +46,9 @@ export function Tabs({ files, open, findings, onOpen, onRename, onDelete }: Prop
     else stepTo(event, "ArrowLeft", "ArrowRight")?.click();
   };
 
+  const atFault = useMemo(() => filesAtFault(findings), [findings]);
   const tab = (path: string, folder: string) => {
-    const wrong = findings.some(({ file, severity }) => file === path && severity === "error");
+    const wrong = atFault.has(path);
     return (
       <button
         key={path}

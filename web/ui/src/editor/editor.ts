@@ -13,6 +13,7 @@ import { languageOf } from "./languages";
 import { bringIntoView, linkLines } from "./linked";
 import { dialectOf } from "./lookup";
 import { findingMarks, markFindings, positionOf } from "./marks";
+import { partyTags, tagParties } from "./tags";
 
 export interface Host {
   edited(file: string, text: string): void;
@@ -45,6 +46,7 @@ const typeOverSelection = EditorView.domEventHandlers({
 const editing = [
   basics,
   typeOverSelection,
+  partyTags,
   findingMarks,
   lineNumbers(),
   highlightActiveLineGutter(),
@@ -101,7 +103,7 @@ export class Editor {
     }
     if (buffer.marked !== findings) {
       buffer.marked = findings;
-      view.dispatch(markFindings(view.state, file, findings));
+      view.dispatch(markFindings(view.state, file, findings), tagParties(view.state, file, findings));
     }
   }
 

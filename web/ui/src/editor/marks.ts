@@ -1,7 +1,8 @@
 // Findings in the editor: an underline, a sign in the gutter, and the message on hover.
 import { type Diagnostic, forEachDiagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
 import type { EditorState, TransactionSpec } from "@codemirror/state";
-import type { Finding, Place, Remark } from "../protocol";
+import type { Finding, Place } from "../protocol";
+import { partiesOf } from "../state/parties";
 
 interface Mark extends Diagnostic {
   place: Place;
@@ -15,17 +16,22 @@ export function markFindings(
   findings: readonly Finding[],
 ): TransactionSpec {
   const marks: Mark[] = [];
-  const add = (place: Remark, severity: Diagnostic["severity"], hint = "") => {
-    if (place.file !== file || place.line < 1) return;
-    marks.push({ ...rangeOf(state, place), place, severity, message: place.message + hint });
-  };
   for (const finding of findings) {
-    add(
-      finding,
-      finding.severity === "note" ? "info" : finding.severity,
-      finding.hint && `\nHint: ${finding.hint}`,
-    );
-    for (const related of finding.related ?? []) add(related, "info");
+    const parties = partiesOf(finding);
+    for (const place of [finding, ...(finding.related ?? [])]) {
+      if (place.file !== file || place.line < 1) continue;
+      const party = parties.find(({ remark }) => remark === place);
+      // Each party is as much at fault as the first.
+      const main = party !== undefined || place === finding;
+      const lines = [place.message, party && place.threads, main && finding.hint && `Hint: ${finding.hint}`];
+      marks.push({
+        ...rangeOf(state, place),
+        place,
+        severity: main && finding.severity !== "note" ? finding.severity : "info",
+        message: lines.filter(Boolean).join("\n"),
+        markClass: party && `side-${party.side}`,
+      });
+    }
   }
   return setDiagnostics(state, marks);
 }

@@ -57,6 +57,19 @@ const look = EditorView.theme({
   ...severity("info", "var(--accent)", "i"),
   ...severity("warning", "var(--warning)", "!"),
   ...severity("error", "var(--bad)", "✕"),
+  ".cm-lintRange:is(.side-0, .side-1)": { textDecorationColor: "var(--side)" },
+  ".cm-line:has(.cm-tags .side-0)": { "--top": "var(--side-0)" },
+  ".cm-line:has(.cm-tags .side-1)": { "--bottom": "var(--side-1)" },
+  // A line that is on both sides gets both colours.
+  ".cm-line:has(.cm-tags), &.cm-focused .cm-line:has(.cm-tags)": {
+    background: `linear-gradient(var(--top, var(--bottom)) 50%, var(--bottom, var(--top)) 0) 0 / 3px no-repeat
+      color-mix(in srgb, var(--top, var(--bottom)) 9%, transparent)`,
+  },
+  ".cm-tags": { display: "inline-flex", gap: "4px", marginLeft: "12px" },
+  // It takes no room, and lies over the finding's sign, which still gets the pointer.
+  ".cm-gutter.cm-letters": { zIndex: "1", width: "0", overflow: "visible", pointerEvents: "none" },
+  ".cm-letters .party-tag": { minWidth: "14px", marginLeft: "2px", padding: "0", textAlign: "center" },
+  ".party-tag::after": { content: "attr(data-text)" },
 });
 
 const tooltips = EditorView.theme({

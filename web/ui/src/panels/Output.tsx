@@ -8,7 +8,7 @@ import { Panel } from "./Panel";
 const RECENT_LINES = 200;
 const BLOCK_LINES = 1000;
 
-export function Output({ scene: { run, moment, past } }: { scene: Scene }) {
+export function Output({ scene: { run, moment, past }, aside }: { scene: Scene; aside?: string }) {
   const box = useRef<HTMLDivElement>(null);
   const following = useRef(true);
   const [unfolded, setUnfolded] = useState(false);
@@ -39,7 +39,7 @@ export function Output({ scene: { run, moment, past } }: { scene: Scene }) {
   const height = useMemo(() => (past ? box.current?.offsetHeight : undefined), [past]);
 
   return (
-    <Panel title="Output">
+    <Panel title="Output" aside={aside}>
       <div
         class="card output"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it

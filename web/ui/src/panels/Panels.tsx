@@ -2,8 +2,8 @@ import { useMemo } from "preact/hooks";
 import { plural } from "../format";
 import { isUp } from "../state/run";
 import { chosenProgram } from "../state/scene";
-import { Checks } from "./Checks";
-import { Findings } from "./Findings";
+import { Expects } from "./Expects";
+import { Findings } from "./finding/Findings";
 import { Mesh } from "./Mesh";
 import { Memory } from "./memory/Memory";
 import { Output } from "./Output";
@@ -83,7 +83,7 @@ export function Panels(props: PanelProps) {
             <Memory {...props} layout={run.layout} program={program} />
           </Fold>
         )}
-        {run.checks.length > 0 && <Checks {...fold} checks={run.checks} />}
+        {run.expects.length > 0 && <Expects {...fold} expects={run.expects} />}
       </div>
     </>
   );

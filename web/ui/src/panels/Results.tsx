@@ -7,6 +7,7 @@ import type { Machines } from "../state/machines";
 import { attemptOf, isLive, newRun, type Run } from "../state/run";
 import { flag, type View } from "../state/view";
 import { Compared } from "./Compared";
+import { CheckPanels } from "./check/CheckPanels";
 import { usePerFrame } from "./hooks";
 import { Panels, PlainPanels } from "./Panels";
 import { Places } from "./PlaceLink";
@@ -27,7 +28,11 @@ interface Props {
   comparison: Comparison | undefined;
   /** Whether the files or the seed differ from the comparison's. */
   stale: boolean;
+  /** Whether this mesh has been checked. */
+  checked: boolean;
   compare(): void;
+  check(): void;
+  replay(schedule: number): void;
   control(message: Control): number;
   dispatch(action: Action): void;
 }
@@ -35,7 +40,7 @@ interface Props {
 const NO_RUN: Run = { ...newRun(0), phase: "ended" };
 
 /** The verdict, a run's panels, and the scrubber that they all follow. */
-export function Results({ files, edited, description, view, control, dispatch, ...props }: Props) {
+export function Results({ files, edited, description, view, control, replay, dispatch, ...props }: Props) {
   const run = usePerFrame(props.run);
   const comparison = usePerFrame(props.comparison);
   const shown = useShown(run);
@@ -55,10 +60,14 @@ export function Results({ files, edited, description, view, control, dispatch, .
   const panels = useMemo(
     () => (
       <Guard key={attemptOf(panelProps.scene.run)} instead={<PlainPanels scene={panelProps.scene} />}>
-        <Panels {...panelProps} />
+        {panelProps.scene.run.check ? (
+          <CheckPanels {...panelProps} replay={replay} />
+        ) : (
+          <Panels {...panelProps} />
+        )}
       </Guard>
     ),
-    [panelProps],
+    [panelProps, replay],
   );
   const outdated = shown !== undefined && shown !== run;
 
@@ -70,6 +79,7 @@ export function Results({ files, edited, description, view, control, dispatch, .
         keep={flag(view, "keep")}
         machines={props.machines}
         onCompare={props.compare}
+        onCheck={props.checked ? undefined : props.check}
         setView={panelProps.setView}
       />
       <div
@@ -92,7 +102,7 @@ export function Results({ files, edited, description, view, control, dispatch, .
           {!shown && !comparison && <Welcome busy={run !== undefined} description={description} />}
         </Places.Provider>
       </div>
-      {shown && !(outdated && comparison) && <Transport {...panelProps} player={player} />}
+      {shown && !shown.check && !(outdated && comparison) && <Transport {...panelProps} player={player} />}
     </div>
   );
 }
@@ -100,6 +110,7 @@ export function Results({ files, edited, description, view, control, dispatch, .
 /** The last run stays in view until the next has something to show, so that the page does not blink. What a restart has voided does not. */
 function useShown(run: Run | undefined): Run | undefined {
   const shown = useRef<Run | undefined>(undefined);
-  if (!isLive(run) || run.sample || run.verdict || run.printed > 0 || run.restarts > 0) shown.current = run;
+  if (!isLive(run) || run.check || run.sample || run.verdict || run.printed > 0 || run.restarts > 0)
+    shown.current = run;
   return shown.current;
 }

@@ -10,9 +10,11 @@ interface Props extends Pick<PanelProps, "setView"> {
   keep: boolean;
   machines: Machines;
   onCompare(): void;
+  /** If given, a run that has passed suggests it. */
+  onCheck?(): void;
 }
 
-export function VerdictBar({ run, edited, keep, machines, onCompare, setView }: Props) {
+export function VerdictBar({ run, edited, keep, machines, onCompare, onCheck, setView }: Props) {
   const { tone, title, detail } = run ? verdict(run) : readiness(machines);
   const [switchedIn, setSwitchedIn] = useState<number>();
   const toggle = () => {
@@ -29,10 +31,20 @@ export function VerdictBar({ run, edited, keep, machines, onCompare, setView }: 
         {run && edited && (
           <span
             class="edited"
-            title="These results are of the files as they were. Run again to see the change."
+            title={`These results are of the files as they were. ${run.check ? "Check" : "Run"} again to see the change.`}
           >
             Edited since
           </span>
+        )}
+        {onCheck && tone === "good" && !edited && (
+          <button
+            type="button"
+            class="link nudge"
+            title="A run can pass by luck, with a race in it"
+            onClick={onCheck}
+          >
+            Look for races
+          </button>
         )}
         {online(machines, "gpu").length > 0 && (
           <button

@@ -20,7 +20,8 @@ export function Welcome({ busy, description }: { busy: boolean; description?: st
       {description && <p class="welcome-description">{description}</p>}
       <p class="muted">
         {`The host puts tickets on a ring of ${RING_CELLS} slots, and the GPU's nodes take them. `}
-        Every run is recorded, so you can wind it back and replay it slowly.
+        Every run is recorded, so you can wind it back and replay it slowly. Check finds the races that a run
+        hides.
       </p>
     </div>
   );

@@ -6,6 +6,8 @@ export interface Item {
   label: string;
   /** A key that does the same, or what the item gives. */
   aside?: string;
+  /** Set on items of which one is chosen. */
+  checked?: boolean;
   choose(): void;
 }
 
@@ -35,11 +37,11 @@ export function Menu({ label, icon, groups }: Props) {
   // Safari gives a clicked button no focus, which would close the menu before the click.
   const keepFocus = (event: MouseEvent) => open && event.preventDefault();
 
-  const item = ({ label, aside, choose }: Item) => (
+  const item = ({ label, aside, checked, choose }: Item) => (
     <button
       key={label}
       type="button"
-      role="menuitem"
+      {...(checked === undefined ? { role: "menuitem" } : { role: "menuitemradio", "aria-checked": checked })}
       tabIndex={-1}
       onClick={() => {
         close();

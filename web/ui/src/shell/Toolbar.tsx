@@ -4,6 +4,7 @@ import { blankMesh } from "../opening";
 import type { Playground } from "../playground";
 import { exampleOf, type State } from "../state/app";
 import { isLive } from "../state/run";
+import { CheckButton } from "./CheckButton";
 import type { Question } from "./Dialog";
 import { Icon } from "./Icon";
 import { MOD } from "./keys";
@@ -120,6 +121,7 @@ function RunButtons({ playground, state }: Omit<Props, "ask">) {
         <Icon name="stop" />
         <span>Stop</span>
       </button>
+      <CheckButton playground={playground} view={state.shown.layout.panes} />
       <button
         type="button"
         class="button primary"

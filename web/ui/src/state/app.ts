@@ -2,7 +2,7 @@
 import { decodedName, type Files, sameFiles } from "../files/names";
 import { withProgram, withProgramRenamed } from "../files/programs";
 import { plural } from "../format";
-import type { Example, Finding, Message, On, Place } from "../protocol";
+import type { Check, Example, Finding, Message, On, Place } from "../protocol";
 import { type Comparison, isUnderWay } from "./comparison";
 import { afterRun, type MachineAction, type Machines, NO_MACHINES, reduceMachines } from "./machines";
 import { fold, isLive, newRun, type Run, withFinding } from "./run";
@@ -24,6 +24,8 @@ export interface State {
   /** The files that the run was given. */
   readonly ranFiles?: Files;
   readonly ranForPtx?: boolean;
+  /** Whether the shown mesh has been checked since it was opened. */
+  readonly checked?: boolean;
   /** The latest PTX. It outlives its run, until a later one has compiled. */
   readonly compiled?: Compiled;
   /** What is wrong with the files, if they have changed since the run. */
@@ -73,7 +75,7 @@ export type Action =
   | { type: "diagnosed"; files: Files; findings: readonly Finding[] }
   | { type: "jumped"; to: Place }
   | MachineAction
-  | { type: "ran"; id: number; on?: On; forPtx?: boolean }
+  | { type: "ran"; id: number; on?: On; forPtx?: boolean; check?: Check }
   /** One of a comparison's two runs has been sent. The simulator's begins it. */
   | { type: "compared"; id: number; on: On }
   | { type: "inspected"; on: On }
@@ -196,7 +198,8 @@ export function reduce(state: State, action: Action): State {
       return {
         ...state,
         machines: { ...state.machines, listed: false },
-        run: newRun(action.id, action.on),
+        run: newRun(action.id, action.on, action.check),
+        checked: state.checked || action.check !== undefined,
         comparison: undefined,
         ranFiles: shown.files,
         ranForPtx: action.forPtx,

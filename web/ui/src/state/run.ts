@@ -1,5 +1,6 @@
 // What is known about one run, folded from its messages.
 import type {
+  Check,
   Checked,
   End,
   Finding,
@@ -13,6 +14,7 @@ import type {
   Patch,
   Picture,
   Plot,
+  Progress,
   Reply,
   Sample,
   Task,
@@ -26,6 +28,9 @@ export interface Run {
   readonly id: number;
   /** Where it was asked to run. `gpuOf` says where it did. */
   readonly on: On;
+  /** Set if the run is a check. */
+  readonly check?: Check;
+  readonly progress?: Progress;
   /** How often it has lost its worker, and begun again. */
   readonly restarts: number;
   readonly phase: Phase;
@@ -42,7 +47,7 @@ export interface Run {
   readonly output: readonly Output[];
   readonly printed: number;
   readonly findings: readonly Finding[];
-  readonly checks: readonly Checked[];
+  readonly expects: readonly Checked[];
   readonly plots: readonly Plot[];
   readonly pictures: ReadonlyMap<number, Picture>;
   readonly sample?: Sample;
@@ -65,17 +70,18 @@ export const MAX_LINES = 200_000;
 export const MAX_TASKS = 8192;
 export const MAX_REPLIES = 256;
 
-export function newRun(id: number, on: On = "wasm"): Run {
+export function newRun(id: number, on: On = "wasm", check?: Check): Run {
   return {
     id,
     on,
+    check,
     restarts: 0,
     phase: "connecting",
     stopRequested: false,
     output: [],
     printed: 0,
     findings: [],
-    checks: [],
+    expects: [],
     plots: [],
     pictures: new Map(),
     tasks: [],
@@ -129,8 +135,11 @@ export function fold(run: Run, batch: readonly Message[]): Run {
 
   const restart = messages.findIndex((message) => message.restart);
   if (restart >= 0) {
-    const { id, on, restarts, stopRequested } = run;
-    return fold({ ...newRun(id, on), restarts: restarts + 1, stopRequested }, messages.slice(restart + 1));
+    const { id, on, check, restarts, stopRequested } = run;
+    return fold(
+      { ...newRun(id, on, check), restarts: restarts + 1, stopRequested },
+      messages.slice(restart + 1),
+    );
   }
 
   const all = <K extends keyof Message>(key: K) =>
@@ -140,10 +149,11 @@ export function fold(run: Run, batch: readonly Message[]): Run {
     ...run,
     phase: messages.reduce(advance, run.phase),
     place: all("waiting").at(-1)?.place ?? run.place,
+    progress: all("progress").at(-1) ?? run.progress,
     layout: all("layout").at(-1) ?? run.layout,
     output: append(run.output, all("output"), MAX_LINES),
     findings: append(run.findings, findings),
-    checks: append(run.checks, all("expect")),
+    expects: append(run.expects, all("expect")),
     plots: append(run.plots, all("plot")),
     replies: append(run.replies, all("reply"), MAX_REPLIES),
     verdict: all("verdict").at(-1) ?? run.verdict,
@@ -209,6 +219,6 @@ function advance(phase: Phase, message: Message): Phase {
   if (message.end) return "ended";
   if (message.waiting) return "waiting";
   if (message.started) return "compiling";
-  if (message.layout || message.state || message.output) return "running";
+  if (message.layout || message.state || message.output || message.progress) return "running";
   return phase;
 }

@@ -1,6 +1,7 @@
 // A run, summed up in a line. A screen reader speaks each change, so nothing here follows the clock.
 import { count, duration, plural } from "../format";
-import type { Finding } from "../protocol";
+import type { Finding, Severity } from "../protocol";
+import { extentOf } from "./check";
 import { lacksKey, type Machines, online } from "./machines";
 import { gpuOf, isUp, type Run } from "./run";
 
@@ -30,25 +31,35 @@ function standing(run: Run): Verdict {
   const outcome = run.end ?? run.verdict;
   if (!outcome) return unfinished(run);
 
-  const errors = run.findings.filter((finding) => finding.severity === "error").length;
+  const errors = tally(run, "error");
   const status = run.stopRequested && errors === 0 ? 0 : outcome.status;
-  if (status === 1)
-    return { tone: "bad", title: "Failed", detail: join(plural(errors, "error"), sequel(run)) };
+  if (status === 1) {
+    const found = run.progress ? `${plural(errors, "error")} in ${extentOf(run)}` : plural(errors, "error");
+    return { tone: "bad", title: "Failed", detail: join(found, sequel(run)) };
+  }
   if (status === 2) return { tone: "bad", title: "Did not run", detail: plural(errors, "error") };
-  if (status === 3 && run.layout) return { tone: "bad", title: "Cut short", detail: "the server ended it" };
+  if (status === 3 && (run.layout || run.progress))
+    return { tone: "bad", title: "Cut short", detail: "the server ended it" };
   if (status === 3) return { tone: "bad", title: "Did not run", detail: "the server could not take it" };
 
   const cutShort = run.verdict ? run.verdict.stopped : outcome.stopped || outcome.status !== 0;
-  if (cutShort) return { tone: "idle", title: "Stopped", detail: "" };
-  const checks = run.checks.length > 0 ? plural(run.checks.length, "check") : "";
-  const warnings = run.findings.filter((finding) => finding.severity === "warning").length;
+  if (cutShort)
+    return { tone: "idle", title: "Stopped", detail: run.progress ? `after ${extentOf(run)}` : "" };
+  const warned = tally(run, "warning");
+  const warnings = warned > 0 ? plural(warned, "warning") : "";
+  if (run.check) return { tone: "good", title: "No errors", detail: join(`in ${extentOf(run)}`, warnings) };
+  const expects = run.expects.length > 0 ? `${plural(run.expects.length, "expect")} met` : "";
   const time = duration((run.verdict ?? outcome).time_ns);
   const detail = join(
-    checks,
-    warnings > 0 ? plural(warnings, "warning") : "",
+    expects,
+    warnings,
     sequel(run) || `${time} of ${gpuOf(run) ? "real" : "simulated"} time`,
   );
   return { tone: "good", title: "Passed", detail };
+}
+
+function tally({ findings }: Run, severity: Severity): number {
+  return findings.filter((finding) => finding.severity === severity).length;
 }
 
 /** Errors come first and the compiler's warnings last, so that those never bury what ended the run. */
@@ -63,7 +74,7 @@ function whereabouts(run: Run): string {
   return run.worker ? `on the simulator of ${run.worker.name || "a worker"}` : "";
 }
 
-function unfinished({ on, phase, place, mode }: Run): Verdict {
+function unfinished({ on, check, phase, place, mode }: Run): Verdict {
   const busy = (title: string, detail = ""): Verdict => ({ tone: "busy", title, detail });
   switch (phase) {
     case "connecting":
@@ -76,7 +87,7 @@ function unfinished({ on, phase, place, mode }: Run): Verdict {
     case "compiling":
       return busy("Compiling");
     case "running":
-      if (!mode?.paused) return busy("Running");
+      if (!mode?.paused) return busy(check ? "Checking" : "Running");
       return { tone: "idle", title: "Paused", detail: on === "gpu" ? HOST_PAUSED : "" };
     default:
       return { tone: "bad", title: "No result", detail: "the run was cut off" };

@@ -1,0 +1,55 @@
+import { count } from "../../format";
+import { extentOf } from "../../state/check";
+import { isLive, type Run } from "../../state/run";
+import { verdict } from "../../state/verdict";
+import { Panel } from "../Panel";
+
+const SOUGHT = [
+  { kinds: ["race"], absent: "No races" },
+  { kinds: ["deadlock", "divergence"], absent: "No deadlock or divergence" },
+  { kinds: ["bounds", "misaligned"], absent: "No access out of bounds" },
+  { kinds: ["uninit"], absent: "No read of unwritten memory" },
+  { kinds: ["divide"], absent: "No division by zero" },
+  { kinds: ["expect", "fault", "trap"], absent: "No trap or failed expect" },
+];
+
+/** How far a check has come, and then what a clean one has established. After an error, the findings say it. */
+export function Coverage({ run }: { run: Run }) {
+  const { findings } = run;
+  if (isLive(run)) return <UnderWay run={run} />;
+  if (verdict(run).tone !== "good") return null;
+  // A warning does not fail the check, but its kind was not absent.
+  const unseen = SOUGHT.filter(({ kinds }) => !findings.some(({ kind }) => kinds.includes(kind)));
+  return (
+    <Panel title="Check" aside={extentOf(run)}>
+      <div class="card coverage">
+        <ul>
+          {unseen.map(({ absent }) => (
+            <li key={absent}>
+              <span class="sign good" aria-hidden="true" />
+              {absent}
+            </li>
+          ))}
+        </ul>
+        <p class="muted">
+          That holds for what the script does, in the orders that were tried. Other inputs, or more schedules,
+          may reach code that these did not.
+        </p>
+      </div>
+    </Panel>
+  );
+}
+
+function UnderWay({ run: { progress } }: { run: Run }) {
+  return (
+    <Panel title="Check" aside={progress && `${count(progress.done)} of ${count(progress.total)} done`}>
+      <div class="card coverage">
+        <progress aria-label="Schedules done" value={progress?.done ?? 0} max={progress?.total ?? 1} />
+        <p class="muted">
+          A schedule is one order in which the lanes, warps, nodes and host take turns. In each, every access
+          to memory is watched, so a race is found even if the answer comes out right.
+        </p>
+      </div>
+    </Panel>
+  );
+}

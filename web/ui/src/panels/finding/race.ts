@@ -1,0 +1,42 @@
+// A race in words: how far apart its two threads are, and what to call each.
+import type { Conflict, Side } from "../../protocol";
+
+/** The widest thing that the two sides do not share. */
+export type Apart = "lanes" | "warps" | "nodes" | "programs" | "systems" | "host";
+
+export function apart({ sides: [a, b] }: Conflict): Apart {
+  if (a.host || b.host) return "host";
+  if (a.system !== b.system) return "systems";
+  if (a.program !== b.program) return "programs";
+  if (a.node !== b.node) return "nodes";
+  return a.warp === b.warp ? "lanes" : "warps";
+}
+
+const HEADINGS: Record<Apart, string> = {
+  lanes: "Two lanes of one warp",
+  warps: "Two warps of one node",
+  nodes: "Two nodes of one program",
+  programs: "Two programs",
+  systems: "Two systems",
+  host: "The host and a thread",
+};
+
+export function heading(conflict: Conflict): string {
+  return HEADINGS[apart(conflict)];
+}
+
+/** All that the picture says, for those who cannot see it. */
+export function describeRace(conflict: Conflict, letters: readonly string[]): string {
+  const clauses = conflict.sides.map((side, index) => {
+    const system = side.system > 0 || apart(conflict) === "systems" ? ` on system ${side.system}` : "";
+    const who = side.host
+      ? "the host"
+      : `lane ${side.lane} of warp ${side.warp} in node ${side.node} of ${side.program}${system}`;
+    return `${letters[index]}, ${who}, ${deed(side)}.`;
+  });
+  return `${heading(conflict)} use ${conflict.memory}. ${clauses.join(" ")} Nothing orders them.`;
+}
+
+function deed({ access }: Side): string {
+  return access === "atomic" ? "uses an atomic on it" : `${access}s it`;
+}

@@ -1,0 +1,25 @@
+// What a check is asked for, and what it has covered.
+import { count, plural } from "../format";
+import type { Run } from "./run";
+import type { View } from "./view";
+
+/** The last is the most that a server allows, unless its operator says otherwise. */
+export const SCHEDULE_COUNTS = [1, 8, 16, 32, 64] as const;
+const DEFAULT_SCHEDULES = 8;
+
+export function schedulesOf(view: View): number {
+  return SCHEDULE_COUNTS.find((n) => n === view.schedules) ?? DEFAULT_SCHEDULES;
+}
+
+/** The schedules that have ended: "8 schedules", "3 of 8 schedules" or "schedule 5". */
+export function extentOf({ check, progress }: Run): string {
+  const { done = 0, total = check?.schedules ?? 0 } = progress ?? {};
+  if (done < total) return `${count(done)} of ${plural(total, "schedule")}`;
+  return total === 1 ? `schedule ${check?.first ?? 0}` : plural(total, "schedule");
+}
+
+/** The schedule whose output, plots and expects were sent: the first with an error, or else the first. */
+export function shownSchedule({ check, findings }: Run): number {
+  const failed = findings.flatMap(({ severity, schedule }) => (severity === "error" ? (schedule ?? []) : []));
+  return failed.length > 0 ? Math.min(...failed) : (check?.first ?? 0);
+}

@@ -1,0 +1,71 @@
+// The places that share the blame for a race or a deadlock. A card and the editor give each the same tag.
+import type { Conflict, Finding, Remark, Side } from "../protocol";
+import { byUrgency } from "./verdict";
+
+export interface Party {
+  readonly remark: Remark;
+  /** Its name in the picture, the card and the editor. */
+  readonly letter: string;
+  /** Chooses its colour. */
+  readonly side: 0 | 1;
+  readonly does: string;
+  readonly who: string;
+}
+
+const SCRIPT = "host.star";
+
+/** A worker may send anything, and the editor must outlive it. */
+export function conflictOf({ conflict, related }: Finding): Conflict | undefined {
+  return conflict?.sides?.[0] && conflict.sides[1] && related?.[0] ? conflict : undefined;
+}
+
+export function verbOf({ access }: Side): string {
+  return access === "read" ? "reads" : access === "write" ? "writes" : "atomic";
+}
+
+/** None for a finding of another kind. Letters are given out after the first `taken`. */
+export function partiesOf(finding: Finding, taken = 0): Party[] {
+  const remarks = [finding, ...(finding.related ?? [])];
+  const party = (remark: Remark, index: number, does: string, host = false): Party => ({
+    remark,
+    letter: letter(taken + index),
+    side: index === 0 ? 0 : 1,
+    does,
+    who: remark.threads || (host ? "the host" : ""),
+  });
+  const conflict = conflictOf(finding);
+  if (conflict)
+    return remarks.slice(0, 2).map((remark, index) => {
+      const side = conflict.sides[index === 0 ? 0 : 1];
+      return party(remark, index, verbOf(side), side.host);
+    });
+  if (finding.kind !== "deadlock" || !finding.threads) return [];
+  // The script's further places are the calls that led to its first.
+  const host = remarks.find(({ file }) => file === SCRIPT);
+  return remarks
+    .filter((remark) => remark.threads || remark === host)
+    .map((remark, index) => party(remark, index, "waits", remark === host));
+}
+
+/** The findings as they are listed, each with its parties. No two parties have the same letter. */
+export function withParties(findings: readonly Finding[]): { finding: Finding; parties: Party[] }[] {
+  let taken = 0;
+  return byUrgency(findings).map((finding) => {
+    const parties = partiesOf(finding, taken);
+    taken += parties.length;
+    return { finding, parties };
+  });
+}
+
+/** The files that hold an error, or a party to one. */
+export function filesAtFault(findings: readonly Finding[]): Set<string> {
+  const errors = findings.filter(({ severity }) => severity === "error");
+  return new Set(
+    errors.flatMap((error) => [error.file, ...partiesOf(error).map(({ remark }) => remark.file)]),
+  );
+}
+
+/** A to Z, then A2 and so on. */
+function letter(index: number): string {
+  return String.fromCharCode(65 + (index % 26)) + (index < 26 ? "" : Math.floor(index / 26) + 1);
+}
