@@ -58,6 +58,9 @@ func (s *simulator) reachBarrier(w *warp) error {
 			b.yes += int(w.mem.Args[argVote][lane])
 		}
 	}
+	if s.checker != nil && threads != 0 {
+		s.checker.Arrive(w.checked, int(id))
+	}
 	if first.site.Mode == "arrive" {
 		n.probe = probe{}
 		s.unblock(w)
@@ -110,6 +113,9 @@ func (s *simulator) releaseIfFull(n *node, id int) {
 			}
 		}
 		s.unblock(w)
+	}
+	if s.checker != nil {
+		s.checkBarrier(n, id)
 	}
 	if id == loopBarrier {
 		n.mismatch = nil

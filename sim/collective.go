@@ -34,7 +34,9 @@ func (s *simulator) meet(w *warp) error {
 		}
 		if here == members&w.live {
 			w.noteMismatch(here)
-			w.exchange(site, here)
+			if w.exchange(site, here); s.checker != nil && site.Op == "bar" {
+				s.checker.SyncWarp(w.checked, here, here == w.live)
+			}
 			w.resume(here)
 		}
 		left &^= here

@@ -8,6 +8,7 @@ import (
 
 	"meshplayground/internal/device"
 	"meshplayground/internal/lanes"
+	"meshplayground/sim/internal/check"
 	"meshplayground/wasmhost"
 )
 
@@ -34,6 +35,11 @@ type simulator struct {
 	work int64
 	// quietTurns counts the turns since the hang watch last had its chance.
 	quietTurns int
+
+	// checker is nil in a plain run, and hunt unless the schedule is one that hunts.
+	checker *check.Checker
+	hunt    *hunt
+	waiters []*check.Warp
 
 	hang   hangWatch
 	hasher hasher
@@ -124,7 +130,10 @@ func (s *simulator) Wake() {
 func (s *simulator) Work() int64 { return s.work }
 
 func (s *simulator) Next() time.Duration {
-	if len(s.queue) == 0 {
+	switch {
+	case s.hunt != nil && len(s.hunt.due) > 0:
+		return time.Duration(s.now)
+	case len(s.queue) == 0:
 		return device.Forever
 	}
 	return time.Duration(max(s.now, s.queue[0].time))
@@ -143,7 +152,7 @@ func (s *simulator) Advance(ctx context.Context, until time.Duration) error {
 	if watch {
 		s.quietTurns = 0
 	}
-	if until == device.Forever && (len(s.queue) == 0 || watch && s.hangs()) {
+	if until == device.Forever && (s.Next() == device.Forever || watch && s.hangs()) {
 		return s.deadlock()
 	}
 	changes := s.changes
@@ -151,22 +160,29 @@ func (s *simulator) Advance(ctx context.Context, until time.Duration) error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if len(s.queue) == 0 || s.queue[0].time > int64(until) {
+		if next := s.Next(); next == device.Forever || next > max(until, time.Duration(s.now)) || s.hunt != nil && s.now >= int64(until) {
 			// A jump is a step of its own, so that Next foretells it.
 			if until != device.Forever && turns == 0 {
 				s.now = max(s.now, int64(until))
 			}
 			return nil
 		}
-		next := s.queue.pop()
-		s.now = max(s.now, next.time)
 		s.quietTurns++
-		if err := s.turn(next.warp); err != nil || s.changes != changes {
+		if err := s.turn(s.takeWarp()); err != nil || s.changes != changes {
 			s.quietTurns = turnsPerWatch
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *simulator) takeWarp() *warp {
+	if s.hunt != nil {
+		return s.takeByRank()
+	}
+	next := s.queue.pop()
+	s.now = max(s.now, next.time)
+	return next.warp
 }
 
 // below draws from the seed. The bias is of no account.
@@ -177,5 +193,8 @@ const jitter = 64
 
 func (s *simulator) schedule(w *warp, time int64) {
 	w.status = queued
-	s.queue.push(entry{time + s.below(jitter), w})
+	if s.hunt == nil {
+		time += s.below(jitter)
+	}
+	s.queue.push(entry{time, w})
 }

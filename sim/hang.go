@@ -1,11 +1,5 @@
 package sim
 
-import (
-	"slices"
-
-	"meshplayground/internal/lanes"
-)
-
 // hangWatch finds the hangs that parking cannot: loops that change memory and change it back, such
 // as one that takes a lock to look at a flag. It samples the whole state while the host waits.
 //
@@ -45,8 +39,8 @@ func (s *simulator) hangs() bool {
 	if fresh {
 		return false
 	}
-	for _, e := range s.queue {
-		if e.warp.readyLanes()&^e.warp.ranInWatch != 0 {
+	for _, w := range s.warps {
+		if w.status == queued && w.readyLanes()&^w.ranInWatch != 0 {
 			return false
 		}
 	}
@@ -93,12 +87,5 @@ func (s *simulator) takeLane(w *warp) (g group, stopAt uint32) {
 	for range s.below(int64(ready.Count())) {
 		ready &= ready - 1
 	}
-	lane := lanes.Mask(1) << ready.First()
-	i := slices.IndexFunc(w.ready, func(g group) bool { return g.mask&lane != 0 })
-	g = group{w.ready[i].region, lane}
-	if w.ready[i].mask &^= lane; w.ready[i].mask == 0 {
-		w.ready = slices.Delete(w.ready, i, i+1)
-	}
-	w.ran(lane)
-	return g, 0
+	return w.takeLanes(1 << ready.First()), 0
 }

@@ -31,7 +31,11 @@ func (s *simulator) layOut() (int64, error) {
 		return extent{start, bytes}
 	}
 	const cacheLine, page = 64, 4096
-	take(int64(unsafe.Sizeof(lanes.Control{})), 1)
+	rows := 0
+	for _, p := range s.programs {
+		rows = max(rows, p.LogRows)
+	}
+	take(lanes.LogAddress+int64(rows)*int64(lanes.RowBytes), 1)
 	for index := range s.options.Systems {
 		sys := &system{index: index, mailbox: take(abi.MailboxBytes, page)}
 		s.systems = append(s.systems, sys)

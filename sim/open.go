@@ -40,6 +40,8 @@ type Options struct {
 	Statistics []device.Span
 	// Warn takes the findings that do not end the run. It may be nil.
 	Warn func(*event.Finding)
+	// Check, if set, turns the checkers on, and makes the device a device.Checked.
+	Check *CheckOptions
 }
 
 // program is a kernel, lowered.
@@ -60,7 +62,7 @@ func Open(ctx context.Context, kernels []device.Kernel, o Options) (device.Devic
 		return nil, err
 	}
 	err := forEach(len(kernels), func(slot int) (err error) {
-		s.programs[slot], err = lower(kernels[slot], slot, o.StackBytes)
+		s.programs[slot], err = lower(kernels[slot], slot, o.StackBytes, o.Check != nil)
 		return err
 	})
 	if err != nil {
@@ -70,7 +72,7 @@ func Open(ctx context.Context, kernels []device.Kernel, o Options) (device.Devic
 	if err != nil {
 		return nil, err
 	}
-	if s.machine, err = wasmhost.NewMachine(ctx, bytes); err != nil {
+	if s.machine, err = wasmhost.NewMachine(ctx, bytes, o.Check.cache()); err != nil {
 		return nil, err
 	}
 	err = forEach(len(kernels), func(slot int) (err error) {
@@ -84,7 +86,9 @@ func Open(ctx context.Context, kernels []device.Kernel, o Options) (device.Devic
 		_ = s.Close() // The first error says more.
 		return nil, err
 	}
-	s.load()
+	if s.load(); o.Check != nil {
+		return s.withCheckers(), nil
+	}
 	return s, nil
 }
 
@@ -106,7 +110,7 @@ func forEach(n int, do func(int) error) error {
 
 // Translate returns the wasm module that the simulator runs for a kernel in that slot.
 func Translate(kernel device.Kernel, slot int) ([]byte, error) {
-	p, err := lower(kernel, slot, DefaultStackBytes)
+	p, err := lower(kernel, slot, DefaultStackBytes, false)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +132,7 @@ func checkThreads(kernels []device.Kernel, o Options) error {
 // maxShared is the shared memory of a block on the largest GPUs.
 const maxShared = 227 << 10
 
-func lower(k device.Kernel, slot, stackBytes int) (*program, error) {
+func lower(k device.Kernel, slot, stackBytes int, logged bool) (*program, error) {
 	module, err := ptx.Parse(k.PTX, k.File)
 	if err != nil {
 		return nil, err
@@ -138,7 +142,7 @@ func lower(k device.Kernel, slot, stackBytes int) (*program, error) {
 		return nil, err
 	}
 	lowered, err := wasmhost.Lower(module, wasmhost.Options{
-		Kernel: entry, Slot: slot, DynamicSharedBytes: int64(k.SharedBytes), RecursionBytes: int64(stackBytes),
+		Kernel: entry, Slot: slot, DynamicSharedBytes: int64(k.SharedBytes), RecursionBytes: int64(stackBytes), Logged: logged,
 	})
 	if finding, ok := errors.AsType[*event.Finding](err); ok && finding.File == "" {
 		finding.File = k.File

@@ -24,6 +24,8 @@ type turn struct {
 	// over ends the turn early, and pause is how long the warp then sleeps.
 	over  bool
 	pause int64
+	// preempted ends it for another warp's sake.
+	preempted bool
 }
 
 // turn runs a warp until its fuel is spent, it sleeps or none of its lanes can go on.
@@ -32,10 +34,16 @@ func (s *simulator) turn(w *warp) error {
 	s.tellTime(w)
 	var t turn
 	s.control.Fuel = int32(quantum/2 + s.below(quantum))
-	for len(w.ready) > 0 && s.control.Fuel > 0 && !t.over {
+	if s.hunt != nil {
+		s.chooseLeaders(w)
+	}
+	for len(w.ready) > 0 && s.control.Fuel > 0 && !t.over && !t.preempted {
 		if err := s.step(w, &t); err != nil {
 			return err
 		}
+	}
+	if s.hunt != nil {
+		s.endRankedTurn(w, &t)
 	}
 	w.clock += max(t.pause, s.doze(w, &t))
 	s.noteChanges(w, t.effects)
@@ -78,13 +86,18 @@ func (s *simulator) tellTime(w *warp) {
 }
 
 func (s *simulator) step(w *warp, t *turn) error {
-	k := w.node.kernel
 	g, stopAt := s.takeGroup(w)
 	fuel := s.control.Fuel
 	s.control.Effects = 0
-	next, err := k.code.Step(uint32(w.block.start), g.mask, g.region, stopAt)
+	var next lanes.Next
+	var err error
+	if s.checker != nil {
+		next, err = s.checkedStep(w, t, g, stopAt)
+	} else {
+		next, err = w.run(g, stopAt)
+	}
 	if err != nil {
-		return fmt.Errorf("running %s: %w", k.Name, err)
+		return err
 	}
 	spent := int64(fuel - s.control.Fuel)
 	w.clock, w.unfair, s.work = w.clock+spent, w.unfair+spent, s.work+spent
@@ -110,6 +123,15 @@ func (s *simulator) step(w *warp, t *turn) error {
 		left &^= same
 	}
 	return nil
+}
+
+func (w *warp) run(g group, stopAt uint32) (lanes.Next, error) {
+	k := w.node.kernel
+	next, err := k.code.Step(uint32(w.block.start), g.mask, g.region, stopAt)
+	if err != nil {
+		err = fmt.Errorf("running %s: %w", k.Name, err)
+	}
+	return next, err
 }
 
 // arrive takes lanes to where their step has left them.
@@ -153,6 +175,9 @@ func (s *simulator) block(w *warp) error {
 	w.status = blocked
 	n.busyWarps--
 	if w.live == 0 {
+		if s.checker != nil {
+			s.checker.Exit(w.checked)
+		}
 		if n.liveWarps--; n.liveWarps == 0 {
 			n.kernel.liveNodes--
 			s.changed()

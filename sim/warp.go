@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"meshplayground/internal/lanes"
+	"meshplayground/sim/internal/check"
 )
 
 type warp struct {
@@ -14,6 +15,8 @@ type warp struct {
 	mem           *lanes.Warp
 	// listed says that it is in the simulator's parked list.
 	listed bool
+	// checked is the checkers' record of it.
+	checked *check.Warp
 	warpState
 }
 
@@ -35,6 +38,12 @@ type warpState struct {
 
 	// quietLooks counts the turns that it has spent waiting since the change at quietSince.
 	quietSince, quietLooks int64
+
+	// In a schedule that hunts, the lowest rank goes first, and leaders go before the other lanes.
+	rank    int64
+	leaders lanes.Mask
+	// polling are lanes that were preempted after a poll, so that their loop is still seen to idle.
+	polling group
 
 	probe probe
 	// ranInProbe and ranInWatch are the lanes that ran since the probe's and the hang watch's last look.
@@ -151,6 +160,9 @@ func (s *simulator) takeGroup(w *warp) (g group, stopAt uint32) {
 	if s.work < s.hang.shakeUntil {
 		return s.takeLane(w)
 	}
+	if w.leaders != 0 && w.owed == 0 && w.readyLanes()&w.leaders != 0 {
+		return w.takeLanes(w.leaders), math.MaxInt32
+	}
 	if w.unfair > starvation {
 		w.owed |= ^w.served
 		w.served, w.unfair = 0, 0
@@ -169,6 +181,17 @@ func (s *simulator) takeGroup(w *warp) (g group, stopAt uint32) {
 	}
 	w.ran(g.mask)
 	return g, stopAt
+}
+
+// takeLanes takes those of a mask that are at the lowest region. One must be ready.
+func (w *warp) takeLanes(mask lanes.Mask) group {
+	i := slices.IndexFunc(w.ready, func(g group) bool { return g.mask&mask != 0 })
+	g := group{w.ready[i].region, w.ready[i].mask & mask}
+	if w.ready[i].mask &^= mask; w.ready[i].mask == 0 {
+		w.ready = slices.Delete(w.ready, i, i+1)
+	}
+	w.ran(g.mask)
+	return g
 }
 
 func (w *warp) ran(mask lanes.Mask) {

@@ -20,7 +20,7 @@ func check(t testing.TB, err error) {
 
 func load(t testing.TB, p *lanes.Program) {
 	t.Helper()
-	machine, err := NewMachine(t.Context(), 1)
+	machine, err := NewMachine(t.Context(), 1, nil)
 	check(t, err)
 	_, err = machine.Load(t.Context(), p)
 	check(t, errors.Join(err, machine.Close()))

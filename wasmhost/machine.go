@@ -36,14 +36,27 @@ func (m mapping) Allocate(_, _ uint64) experimental.LinearMemory { return m }
 func (m mapping) Reallocate(size uint64) []byte                  { return m[:size] }
 func (m mapping) Free()                                          {}
 
-// NewMachine makes a machine with at least so many bytes, up to MaxMemory.
-func NewMachine(ctx context.Context, bytes int64) (*Machine, error) {
+// Cache holds machine code, so that machines which load the same program compile it once.
+type Cache struct{ code wazero.CompilationCache }
+
+// NewCache returns an empty cache.
+func NewCache() *Cache { return &Cache{wazero.NewCompilationCache()} }
+
+// Close frees the code, once its machines are closed.
+func (c *Cache) Close() error { return c.code.Close(context.Background()) }
+
+// NewMachine makes a machine with at least so many bytes, up to MaxMemory. The cache may be nil.
+func NewMachine(ctx context.Context, bytes int64, cache *Cache) (*Machine, error) {
 	pages := (bytes + pageBytes - 1) / pageBytes
 	memory, err := unix.Mmap(-1, 0, int(pages*pageBytes), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE|unix.MAP_NORESERVE)
 	if err != nil {
 		return nil, fmt.Errorf("mapping %d bytes for the simulator: %w", bytes, err)
 	}
-	m := &Machine{Memory: memory, runtime: wazero.NewRuntime(ctx)}
+	config := wazero.NewRuntimeConfig()
+	if cache != nil {
+		config = config.WithCompilationCache(cache.code)
+	}
+	m := &Machine{Memory: memory, runtime: wazero.NewRuntimeWithConfig(ctx, config)}
 
 	var owner wasm.Module
 	owner.ExportMemory(scalar.MemoryName, uint32(pages))
@@ -77,9 +90,13 @@ type Code struct {
 // Load compiles a lowered program.
 func (m *Machine) Load(ctx context.Context, p *lanes.Program) (*Code, error) {
 	ctx = experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0))
-	module, err := m.runtime.InstantiateWithConfig(ctx, p.Wasm, wazero.NewModuleConfig().WithName(""))
+	compiled, err := m.runtime.CompileModule(ctx, p.Wasm)
 	if err != nil {
 		return nil, fmt.Errorf("compiling wasm: %w", err)
+	}
+	module, err := m.runtime.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithName(""))
+	if err != nil {
+		return nil, fmt.Errorf("loading wasm: %w", err)
 	}
 	return &Code{step: module.ExportedFunction(scalar.StepName), stack: make([]uint64, 4)}, nil
 }

@@ -73,3 +73,26 @@ type Stepped interface {
 	// Work counts the instructions that warps have run.
 	Work() int64
 }
+
+// Access is a way for the host to touch a mailbox.
+type Access uint8
+
+// A word of a protocol is Loaded and Stored atomically. Read and Wrote are for payload.
+const (
+	Loaded Access = iota
+	Stored
+	Read
+	Wrote
+)
+
+// Checked is a Device that looks for races, and so must hear of all that the host does.
+type Checked interface {
+	// Observe is called with each access, after it if it writes.
+	Observe(system int, how Access, offset, bytes uint32)
+	// Rest says whether the script is in a call that waits for nothing, and so learns nothing.
+	Rest(resting bool)
+	// Moment is how long the device runs before the script's next call, given the usual time.
+	Moment(usual time.Duration) time.Duration
+	// Findings are those so far that do not end a run.
+	Findings() []*event.Finding
+}

@@ -9,30 +9,35 @@ const inboxExample = `inbox = "0x400:8:16"`
 
 // Read copies bytes of the view into dst.
 func (p *Program) Read(off uint32, dst []byte) error {
-	bytes, err := p.viewRange(off, len(dst))
-	copy(dst, bytes)
+	err := p.beginCopy(off, len(dst))
+	if err == nil {
+		p.slot.Read(off, dst)
+	}
 	return err
 }
 
 // Write copies src into the view.
 func (p *Program) Write(off uint32, src []byte) error {
-	bytes, err := p.viewRange(off, len(src))
-	if copy(bytes, src) > 0 {
+	err := p.beginCopy(off, len(src))
+	if err == nil && len(src) > 0 {
+		p.slot.Write(off, src)
 		p.host.dev.Wake()
 	}
 	return err
 }
 
-func (p *Program) viewRange(off uint32, n int) ([]byte, error) {
-	if err := p.begin(); err != nil {
-		return nil, err
+func (p *Program) beginCopy(off uint32, n int) error {
+	if err := p.host.rest(0); err != nil {
+		return err
 	}
-	view := p.slot.View()
-	if uint64(off)+uint64(n) > uint64(len(view)) {
-		return nil, misusef("%d bytes at offset %d do not fit in the %d of the view of %s", n, off, len(view), p).
+	if err := p.checkLoaded(); err != nil {
+		return err
+	}
+	if uint64(off)+uint64(n) > uint64(p.spec.ViewBytes) {
+		return misusef("%d bytes at offset %d do not fit in the %d of the view of %s", n, off, p.spec.ViewBytes, p).
 			WithHint("offsets count bytes; to enlarge the view, set view_bytes in program.toml")
 	}
-	return view[off:][:n], nil
+	return nil
 }
 
 // Counter reads a counter.

@@ -43,6 +43,8 @@ type Host struct {
 	random  *rand.Rand
 	// stepped is dev, or nil if that runs by itself.
 	stepped device.Stepped
+	// checked is dev, or nil unless that looks for races.
+	checked device.Checked
 
 	systems []*system
 	// programs has those of every system, in system and then slot order.
@@ -102,7 +104,8 @@ func (h *Host) Boot() error { return h.fail(h.boot()) }
 
 func newHost(ctx context.Context, dev device.Device, o Options) *Host {
 	stepped, _ := dev.(device.Stepped)
-	return &Host{ctx: ctx, dev: dev, stepped: stepped, options: o, random: rand.New(rand.NewPCG(o.Seed, abi.Magic))}
+	checked, _ := dev.(device.Checked)
+	return &Host{ctx: ctx, dev: dev, stepped: stepped, checked: checked, options: o, random: rand.New(rand.NewPCG(o.Seed, abi.Magic))}
 }
 
 func (h *Host) boot() error {
@@ -130,7 +133,11 @@ func (h *Host) install(m *mesh.Mesh) error {
 	var mailboxes []*mailbox.Mailbox
 	lockstep := false
 	for k := range m.Systems {
-		mb, err := mailbox.New(h.dev.Mailbox(k), mailbox.Config{System: k, Systems: m.Systems, SMs: h.dev.SMs(), Origin: h.options.Origin})
+		config := mailbox.Config{System: k, Systems: m.Systems, SMs: h.dev.SMs(), Origin: h.options.Origin}
+		if h.checked != nil {
+			config.Observe = func(how device.Access, offset, bytes uint32) { h.checked.Observe(k, how, offset, bytes) }
+		}
+		mb, err := mailbox.New(h.dev.Mailbox(k), config)
 		if err != nil {
 			return err
 		}
@@ -164,13 +171,7 @@ func (h *Host) Program(name string, system int) *Program {
 }
 
 // Sleep lets the mesh run for d on the device's clock.
-func (h *Host) Sleep(d time.Duration) error {
-	if d <= 0 {
-		return h.moment()
-	}
-	now := h.dev.Now()
-	return h.runUntil(now + min(d, device.Forever-1-now))
-}
+func (h *Host) Sleep(d time.Duration) error { return h.rest(d) }
 
 // Shutdown stops every policy, halts all programs together and flushes their output.
 // Tickets that have been published still run.

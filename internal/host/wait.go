@@ -14,11 +14,22 @@ import (
 const longestMoment = time.Microsecond
 
 // moment lets the device run a little, so that a script that polls without sleeping gets on.
-func (h *Host) moment() error {
-	return h.runUntil(h.dev.Now() + 1 + time.Duration(h.random.Int64N(int64(longestMoment))))
-}
+func (h *Host) moment() error { return h.pass(0, false) }
 
-func (h *Host) runUntil(end time.Duration) error {
+// rest is for a call that waits for nothing. Without a time, it takes a moment.
+func (h *Host) rest(d time.Duration) error { return h.pass(d, true) }
+
+func (h *Host) pass(d time.Duration, resting bool) error {
+	if h.checked != nil {
+		h.checked.Rest(resting)
+	}
+	if d <= 0 {
+		if d = 1 + time.Duration(h.random.Int64N(int64(longestMoment))); h.checked != nil {
+			d = h.checked.Moment(d)
+		}
+	}
+	now := h.dev.Now()
+	end := now + min(d, device.Forever-1-now)
 	return h.run(end, func() bool { return h.dev.Now() >= end })
 }
 

@@ -24,6 +24,9 @@ type Program struct {
 	SharedBytes, DynamicShared int64
 	GlobalBytes                int64
 	Globals                    []Global
+	Variables                  []*Variable
+	// LogRows is the most that one region fills of the log.
+	LogRows int
 }
 
 // Global is a variable in the program's allocation of globals.
@@ -42,6 +45,11 @@ type Region struct {
 	// FrameBytes is the part of the stack, from the lane's frame on, that may matter.
 	FrameBytes uint32
 	InKernel   bool
+	// Cost is the fuel of one turn. Orders says that a lane may end it with a strong access or a fence.
+	Cost   int32
+	Orders bool
+	// Accesses are set only in a logged program.
+	Accesses []Access
 	// Place is where a lane stands that is about to run it. For a region that follows a call, it is the call's.
 	Place event.Place
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"meshplayground/internal/abi"
+	"meshplayground/internal/device"
 	"meshplayground/internal/event"
 	"meshplayground/internal/mesh"
 )
@@ -140,8 +141,9 @@ func (p *pipe) push(words []uint32) (bool, error) {
 	}
 	record := p.record(position)
 	for i, word := range words {
-		binary.LittleEndian.PutUint32(record[4*i:], word)
+		binary.LittleEndian.PutUint32(record.bytes[4*i:], word)
 	}
+	record.tell(device.Wrote, 0, len(record.bytes))
 	cell.store(abi.CellChecksum, abi.Checksum(position, words))
 	// The head first, so that the tail never passes it.
 	p.header.store(abi.PipeHead, position+1)
@@ -162,8 +164,9 @@ func (p *pipe) pop() ([]uint32, error) {
 	record := p.record(position)
 	words := make([]uint32, p.recordBytes/4)
 	for i := range words {
-		words[i] = binary.LittleEndian.Uint32(record[4*i:])
+		words[i] = binary.LittleEndian.Uint32(record.bytes[4*i:])
 	}
+	record.tell(device.Read, 0, len(record.bytes))
 	if cell.load(abi.CellChecksum) != abi.Checksum(position, words) {
 		return nil, fmt.Errorf("record %d does not match its checksum", position)
 	}

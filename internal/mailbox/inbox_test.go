@@ -123,7 +123,7 @@ func TestResetBesideConcurrentProducers(t *testing.T) {
 
 func TestOverwrittenInbox(t *testing.T) {
 	for want, scribble := range map[string]func(*pipe){
-		"checksum":      func(p *pipe) { p.records[5]++ },
+		"checksum":      func(p *pipe) { p.records.bytes[5]++ },
 		"head and tail": func(p *pipe) { p.cell(0).store(abi.CellTurn, 77) },
 	} {
 		_, slot, k := install(0, 4)

@@ -51,20 +51,24 @@ type kernel struct{ mem, ctl, ext memory }
 func install(origin, capacity uint32) (*Mailbox, *Slot, kernel) {
 	m := newMailbox(Config{Systems: 1, SMs: 1, Origin: origin})
 	p := testProgram(capacity)
-	return m, m.Install(p, 0), kernel{m.mem, m.mem[abi.Control(p.Slot):], m.mem[abi.Ext(p.Slot):]}
+	return m, m.Install(p, 0), kernel{m.mem, m.mem.part(abi.Control(p.Slot), abi.ControlBytes), m.mem.part(abi.Ext(p.Slot), abi.ExtBytes)}
 }
 
-func word(m memory, off uint32) *atomic.Uint32 { return (*atomic.Uint32)(unsafe.Pointer(&m[off])) }
+func word(m memory, off uint32) *atomic.Uint32 {
+	return (*atomic.Uint32)(unsafe.Pointer(&m.bytes[off]))
+}
+
+func (m memory) from(off uint32) memory { return m.part(off, uint32(len(m.bytes))-off) }
 
 func (k kernel) claim() uint32 { return word(k.ctl, abi.CtlRingHead).Add(1) - 1 }
 
-// take returns a published ticket's arg and result cell, or a nil cell.
+// take returns a published ticket's arg and result cell, or a cell without bytes.
 func (k kernel) take(node, ticket uint32) (arg uint32, cell memory) {
-	e := k.ctl[abi.CtlRing+ticket%abi.RingCells*abi.TicketBytes:]
+	e := k.ctl.from(abi.CtlRing + ticket%abi.RingCells*abi.TicketBytes)
 	if e.load(abi.TicketSeq) != ticket+1 {
-		return 0, nil
+		return 0, memory{}
 	}
-	arg, cell = e.load(abi.TicketArg), k.ctl[abi.CtlResults+e.load(abi.TicketCell)*abi.ResultBytes:]
+	arg, cell = e.load(abi.TicketArg), k.ctl.from(abi.CtlResults+e.load(abi.TicketCell)*abi.ResultBytes)
 	cell.store(abi.ResultNode, node)
 	cell.store(abi.ResultPhase, abi.PhaseRunning)
 	return arg, cell
@@ -86,14 +90,14 @@ func (k kernel) transfer(ring, filled uint32, use func(position uint32, cell, re
 	for {
 		position := count.Load()
 		index := position % cells
-		cell := k.mem[base+abi.PipeCells+index*abi.CellBytes:]
+		cell := k.mem.from(base + abi.PipeCells + index*abi.CellBytes)
 		turn := 2*(position-index) + filled
 		ahead := int32(cell.load(abi.CellTurn) - turn)
 		if ahead < 0 {
 			return false
 		}
 		if ahead == 0 && count.CompareAndSwap(position, position+1) {
-			use(position, cell, k.mem[abi.PipeRecords(base, cells)+index*size:])
+			use(position, cell, k.mem.from(abi.PipeRecords(base, cells)+index*size))
 			cell.store(abi.CellTurn, turn+1+filled*(2*cells-2))
 			return true
 		}
@@ -120,9 +124,9 @@ func (k kernel) pop(ring uint32) (words []uint32) {
 
 // beginPrint reserves and fills a record, which needs room. The function that it returns publishes it.
 func (k kernel) beginPrint(slot uint32, body string) (publish func()) {
-	record := make(memory, (4+len(body)+3)&^3)
-	copy(record[4:], body)
-	size := uint32(len(record))
+	record := memory{bytes: make([]byte, (4+len(body)+3)&^3)}
+	copy(record.bytes[4:], body)
+	size := uint32(len(record.bytes))
 	start := word(k.mem, abi.PrintHead).Add(size) - size
 	record.store(0, size|slot<<abi.PrintSlotShift)
 	for off := uint32(0); off < size; off += 4 {

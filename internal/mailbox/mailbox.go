@@ -8,10 +8,10 @@ package mailbox
 
 import (
 	"fmt"
-	"sync/atomic"
 	"unsafe"
 
 	"meshplayground/internal/abi"
+	"meshplayground/internal/device"
 )
 
 // Config is what a mailbox is set up with.
@@ -22,6 +22,8 @@ type Config struct {
 	// Origin is where ticket numbers and every ring's counts start. Runs use 0;
 	// a value just below 2^32 brings the wrap within a test's reach.
 	Origin uint32
+	// Observe, if set, hears of each access, as device.Checked does. Nobody may then take samples.
+	Observe func(how device.Access, offset, bytes uint32)
 }
 
 // Mailbox is one system's mailbox.
@@ -36,7 +38,7 @@ func New(bytes []byte, c Config) (*Mailbox, error) {
 	if len(bytes) != abi.MailboxBytes || uintptr(unsafe.Pointer(&bytes[0]))%8 != 0 {
 		return nil, fmt.Errorf("a mailbox is %d aligned bytes, but the device gave %d at %p", abi.MailboxBytes, len(bytes), bytes)
 	}
-	m := &Mailbox{mem: bytes, origin: c.Origin, printTail: c.Origin &^ 3}
+	m := &Mailbox{mem: memory{bytes: bytes, observe: c.Observe}, origin: c.Origin, printTail: c.Origin &^ 3}
 	m.mem.store(abi.HeaderMagic, abi.Magic)
 	m.mem.store(abi.HeaderVersion, abi.HeaderRevision)
 	m.mem.store(abi.HeaderSystems, uint32(c.Systems))
@@ -51,26 +53,4 @@ func New(bytes []byte, c Config) (*Mailbox, error) {
 	m.mem.store(abi.PrintHead, m.printTail)
 	m.mem.store(abi.PrintTail, m.printTail)
 	return m, nil
-}
-
-// memory is a part of a mailbox. Its accesses are sequentially consistent, which covers every
-// acquire and release that the protocols ask for. Like the device, the host is little-endian.
-type memory []byte
-
-func (m memory) part(off, bytes uint32) memory { return m[off : off+bytes : off+bytes] }
-
-func (m memory) load(off uint32) uint32 {
-	return atomic.LoadUint32((*uint32)(unsafe.Pointer((*[4]byte)(m[off:]))))
-}
-
-func (m memory) store(off, v uint32) {
-	atomic.StoreUint32((*uint32)(unsafe.Pointer((*[4]byte)(m[off:]))), v)
-}
-
-func (m memory) load64(off uint32) uint64 {
-	return atomic.LoadUint64((*uint64)(unsafe.Pointer((*[8]byte)(m[off:]))))
-}
-
-func (m memory) store64(off uint32, v uint64) {
-	atomic.StoreUint64((*uint64)(unsafe.Pointer((*[8]byte)(m[off:]))), v)
 }

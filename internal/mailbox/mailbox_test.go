@@ -15,12 +15,12 @@ import (
 )
 
 func TestHeader(t *testing.T) {
-	for c, want := range map[Config][]uint32{
+	for c, want := range map[*Config][]uint32{
 		{Systems: 1, SMs: 9}:            {abi.Magic, 2, abi.PeerNone, 1, 9, 0, 0},
 		{System: 2, Systems: 3, SMs: 9}: {abi.Magic, 2, 2, 3, 9, 2, 3},
 	} {
 		got := make([]uint32, len(want))
-		if _, err := binary.Decode(newMailbox(c).mem, binary.LittleEndian, got); err != nil || !slices.Equal(got, want) {
+		if _, err := binary.Decode(newMailbox(*c).mem.bytes, binary.LittleEndian, got); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%+v gives %v, %v; want %v", c, got, err, want)
 		}
 	}
@@ -31,7 +31,7 @@ func TestHeader(t *testing.T) {
 
 func TestEntryChangesUnderItsSeqlock(t *testing.T) {
 	_, slot, _ := install(0, 2)
-	name := slot.entry.part(abi.EntryName, abi.NameBytes)
+	name := slot.entry.part(abi.EntryName, abi.NameBytes).bytes
 	if string(name) != "fifteen-letters\x00" {
 		t.Errorf("the name is %q", name)
 	}
@@ -58,7 +58,7 @@ func TestEntryChangesUnderItsSeqlock(t *testing.T) {
 func TestInputAgainstAModel(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		_, slot, _ := install(origins.Draw(t, "origin"), 2)
-		queue, size := slot.view[slot.spec.Input.Offset:], slot.spec.Input.Bytes
+		queue, size := slot.view.from(slot.spec.Input.Offset), slot.spec.Input.Bytes
 		var waiting []byte
 		t.Repeat(map[string]func(*rapid.T){
 			"add": func(t *rapid.T) {
@@ -79,7 +79,7 @@ func TestInputAgainstAModel(t *testing.T) {
 				if len(waiting) == 0 {
 					return
 				}
-				if got := queue[abi.InputData+tail%size]; got != waiting[0] {
+				if got := queue.bytes[abi.InputData+tail%size]; got != waiting[0] {
 					t.Fatalf("took %d, want %d", got, waiting[0])
 				}
 				queue.store(abi.InputTail, tail+1)
@@ -95,10 +95,10 @@ func TestResponseBelongsToTheNewestRequest(t *testing.T) {
 	if _, responded := slot.Response(); responded {
 		t.Error("a response comes before the program has given one")
 	}
-	copy(slot.view[0x208:], "answer")
+	copy(slot.view.bytes[0x208:], "answer")
 	k.ctl.store(abi.CtlRespLen, 1<<31)
 	k.ctl.store64(abi.CtlRespSeq, k.ctl.load64(abi.CtlReqSeq))
-	if got, _ := slot.Response(); string(got) != "answ" || string(slot.view[0x200:0x208]) != "question" {
+	if got, _ := slot.Response(); string(got) != "answ" || string(slot.view.bytes[0x200:0x208]) != "question" {
 		t.Errorf("the response is %q, want it cut to its window", got)
 	}
 	slot.PutRequest(nil)
@@ -110,21 +110,21 @@ func TestResponseBelongsToTheNewestRequest(t *testing.T) {
 func TestExchangeCopiesOnlyNewRounds(t *testing.T) {
 	systems := []*Mailbox{newMailbox(Config{Systems: 2}), newMailbox(Config{System: 1, Systems: 2})}
 	x := NewExchange(systems)
-	own, copied := systems[1].mem[abi.Exchange(1):], systems[0].mem[abi.Exchange(1):]
+	own, copied := systems[1].mem.from(abi.Exchange(1)), systems[0].mem.from(abi.Exchange(1))
 	for _, step := range []struct {
 		round       uint64
 		slots, want string
 	}{{1, "ab", "\x00b"}, {2, "cd", "cb"}, {4, "ef", "ef"}, {1 << 40, "gh", "gh"}} {
 		for i := range 2 * abi.ExchangeSlotBytes {
-			own[abi.ExchangeSlots+i] = step.slots[i/abi.ExchangeSlotBytes]
+			own.bytes[abi.ExchangeSlots+i] = step.slots[i/abi.ExchangeSlotBytes]
 		}
 		own.store64(0, step.round)
 		if !x.Copy() || x.Copy() {
 			t.Errorf("round %d is not copied exactly once", step.round)
 		}
 		want := strings.Repeat(step.want[:1], abi.ExchangeSlotBytes) + strings.Repeat(step.want[1:], abi.ExchangeSlotBytes)
-		if got := copied.part(abi.ExchangeSlots, 2*abi.ExchangeSlotBytes); string(got) != want || copied.load64(0) != step.round {
-			t.Errorf("round %d arrives as %d with %q", step.round, copied.load64(0), got)
+		if got := copied.part(abi.ExchangeSlots, 2*abi.ExchangeSlotBytes); string(got.bytes) != want || copied.load64(0) != step.round {
+			t.Errorf("round %d arrives as %d with %q", step.round, copied.load64(0), got.bytes)
 		}
 	}
 }
@@ -146,7 +146,7 @@ func TestPrintsWrapRoundTheRing(t *testing.T) {
 			t.Fatalf("call %d: %v, %v", n, wrote, err)
 		}
 	}
-	if !bytes.Equal(m.mem.part(abi.PrintData, abi.PrintBytes), make([]byte, abi.PrintBytes)) {
+	if !bytes.Equal(m.mem.part(abi.PrintData, abi.PrintBytes).bytes, make([]byte, abi.PrintBytes)) {
 		t.Error("stale bytes could pass for a header")
 	}
 }
@@ -217,7 +217,7 @@ func TestScribbledMailbox(t *testing.T) {
 			_, _ = m.ReadPrints(each)
 		}
 		_ = m.SalvagePrints(each)
-		if !bytes.Equal(m.mem[end:], make([]byte, abi.MailboxBytes-end)) {
+		if !bytes.Equal(m.mem.bytes[end:], make([]byte, abi.MailboxBytes-end)) {
 			t.Errorf("seed %d: the host wrote behind the view", seed)
 		}
 	}

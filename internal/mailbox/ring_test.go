@@ -49,14 +49,14 @@ func TestRingAgainstAModel(t *testing.T) {
 				i := rapid.Uint32Range(0, 3).Draw(t, "node")
 				for range 1 + 10*i {
 					n := &nodes[i]
-					if n.cell != nil {
+					if n.cell.bytes != nil {
 						k.finish(n.cell, n.arg+1)
 						finished[n.ticket] = i
-						n.ticket, n.cell = k.claim(), nil
-					} else if n.arg, n.cell = k.take(i, n.ticket); (n.cell != nil) != unread[n.ticket] {
-						t.Fatalf("ticket %d is seen: %v, but published: %v", n.ticket, n.cell != nil, unread[n.ticket])
+						n.ticket, n.cell = k.claim(), memory{}
+					} else if n.arg, n.cell = k.take(i, n.ticket); (n.cell.bytes != nil) != unread[n.ticket] {
+						t.Fatalf("ticket %d is seen: %v, but published: %v", n.ticket, n.cell.bytes != nil, unread[n.ticket])
 					}
-					if n.cell != nil {
+					if n.cell.bytes != nil {
 						delete(unread, n.ticket)
 					}
 				}
@@ -85,7 +85,7 @@ func TestRingWithConcurrentNodes(t *testing.T) {
 		nodes.Go(func() {
 			for ticket := k.claim(); ; runtime.Gosched() {
 				shutdown := k.ctl.load(abi.CtlShutdown) != 0
-				if arg, cell := k.take(node, ticket); cell != nil {
+				if arg, cell := k.take(node, ticket); cell.bytes != nil {
 					k.finish(cell, 3*arg)
 					ticket = k.claim()
 				} else if shutdown {

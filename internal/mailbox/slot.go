@@ -125,7 +125,13 @@ func (s *Slot) Rewind() {
 func (s *Slot) Unload() { s.edit(abi.StateEmpty, func() { s.writeName("") }) }
 
 // View is the program's view. Its bytes are payload: a ticket in flight may be using them.
-func (s *Slot) View() []byte { return s.view }
+func (s *Slot) View() []byte { return s.view.bytes }
+
+// Read copies a range of the view for the script, which unlike an onlooker can race.
+func (s *Slot) Read(off uint32, dst []byte) { s.view.read(off, dst) }
+
+// Write is the converse of Read.
+func (s *Slot) Write(off uint32, src []byte) { s.view.write(off, src) }
 
 // Fault is the first fault that the program recorded, or 0.
 func (s *Slot) Fault() uint32 { return s.ctl.load(abi.CtlFault) }

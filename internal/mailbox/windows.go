@@ -24,16 +24,15 @@ func (s *Slot) Input(data []byte) (bool, error) {
 	if len(data) > int(size-used) {
 		return false, nil
 	}
-	ring := queue[abi.InputData:]
-	n := copy(ring[head&(size-1):], data)
-	copy(ring, data[n:])
+	n := queue.write(abi.InputData+head&(size-1), data)
+	queue.write(abi.InputData, data[n:])
 	queue.store(abi.InputHead, head+uint32(len(data)))
 	return true, nil
 }
 
 // PutRequest writes a request, which must fit its window, for the next abi.OpReq ticket.
 func (s *Slot) PutRequest(data []byte) {
-	n := copy(s.view.part(s.spec.Request.Offset, s.spec.Request.Bytes), data)
+	n := s.view.part(s.spec.Request.Offset, s.spec.Request.Bytes).write(0, data)
 	s.requests++
 	s.ctl.store(abi.CtlReqLen, uint32(n))
 	s.ctl.store64(abi.CtlReqSeq, s.requests)
@@ -44,8 +43,9 @@ func (s *Slot) Response() (data []byte, responded bool) {
 	if s.requests == 0 || s.ctl.load64(abi.CtlRespSeq) != s.requests {
 		return nil, false
 	}
-	n := min(s.ctl.load(abi.CtlRespLen), s.spec.Response.Bytes)
-	return bytes.Clone(s.view.part(s.spec.Response.Offset, n)), true
+	data = make([]byte, min(s.ctl.load(abi.CtlRespLen), s.spec.Response.Bytes))
+	s.view.read(s.spec.Response.Offset, data)
+	return data, true
 }
 
 // SampleInput describes the input queue, or returns nil without one.
@@ -57,7 +57,7 @@ func (s *Slot) SampleInput() *event.InputState {
 	queue := s.view.part(s.spec.Input.Offset, abi.InputData+size)
 	state := &event.InputState{Size: size, Tail: queue.load(abi.InputTail), Head: queue.load(abi.InputHead)}
 	state.Waiting = make([]byte, min(state.Head-state.Tail, size, sampledBytes))
-	ring := queue[abi.InputData:]
+	ring := queue.bytes[abi.InputData:]
 	n := copy(state.Waiting, ring[state.Tail&(size-1):])
 	copy(state.Waiting[n:], ring)
 	return state
@@ -73,7 +73,7 @@ func (s *Slot) SampleRequest() *event.RequestState {
 		RequestSeq: s.requests, RequestBytes: min(s.ctl.load(abi.CtlReqLen), request.Bytes),
 		ResponseSeq: s.ctl.load64(abi.CtlRespSeq), ResponseBytes: min(s.ctl.load(abi.CtlRespLen), response.Bytes),
 	}
-	state.Request = bytes.Clone(s.view.part(request.Offset, min(state.RequestBytes, sampledBytes)))
-	state.Response = bytes.Clone(s.view.part(response.Offset, min(state.ResponseBytes, sampledBytes)))
+	state.Request = bytes.Clone(s.view.part(request.Offset, min(state.RequestBytes, sampledBytes)).bytes)
+	state.Response = bytes.Clone(s.view.part(response.Offset, min(state.ResponseBytes, sampledBytes)).bytes)
 	return state
 }

@@ -1,5 +1,20 @@
 package run
 
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"meshplayground/internal/event"
+	"meshplayground/wasmhost"
+)
+
 // DefaultSchedules is how many schedules a check tries, unless told otherwise.
 const DefaultSchedules = 8
 
@@ -12,4 +27,179 @@ type Check struct {
 	Cores int `json:"cores,omitempty"`
 	// Strict ignores the comments that allow a race.
 	Strict bool `json:"strict,omitempty"`
+}
+
+// checking is a check under way. Each schedule is an execution with a stream of its own.
+type checking struct {
+	req     Request
+	built   *compiled
+	cache   *wasmhost.Cache
+	allowed map[event.Place]bool
+
+	mutex sync.Mutex
+	// next is the first schedule that nobody has begun, and done counts those that have ended.
+	next, done int
+	// shown is the schedule whose output the check has.
+	shown    *trial
+	findings map[event.Identity]*ranked
+	// cut is what one of the schedules said on being cut short, which says where its threads were.
+	cut *ranked
+}
+
+// trial is what one schedule has said.
+type trial struct {
+	schedule int
+	status   event.Status
+	timeNS   uint64
+	events   []event.Event
+	findings []*event.Finding
+}
+
+// ranked is a finding, with its position among its schedule's.
+type ranked struct {
+	*event.Finding
+	schedule, position int
+}
+
+func (c *Check) refusal(req Request) error {
+	switch {
+	case c == nil:
+	case req.On != "" && req.On != Wasm:
+		return event.Errorf(event.Usage, event.Place{}, "a check needs the %s simulator", Wasm)
+	case c.Schedules < 1 || c.First < 0 || c.First > math.MaxInt32:
+		return event.Errorf(event.Usage, event.Place{}, "a check needs at least one schedule, and they are numbered from 0 to %d", math.MaxInt32)
+	case c.Schedules > req.Limits.Schedules:
+		return limitf("%d schedules are more than the limit of %d", c.Schedules, req.Limits.Schedules).WithHint("ask for fewer, or raise --max-schedules")
+	}
+	return nil
+}
+
+// check runs the schedules, and then sends what they found. That does not depend on how many ran at once.
+func check(ctx context.Context, req Request, built *compiled, s *stream) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	defer reportDue(ctx)()
+	defer newAllowance(req.Gate, req.Limits.Timeout, func() { stop(timedOut(req.Limits)) }).end()
+	defer watchHeap(req.Limits.checkMemory(), outgrown(req.Limits), stop).end()
+
+	c := &checking{req: s.req, built: built, cache: wasmhost.NewCache(), next: req.Check.First, findings: map[event.Identity]*ranked{}}
+	// The verdict is in by then.
+	defer func() { _ = c.cache.Close() }()
+	if !req.Check.Strict {
+		c.allowed = allowedRaces(s.req.Files)
+	}
+	ended := make(chan struct{})
+	var workers sync.WaitGroup
+	for range min(max(req.Check.Cores, 1), req.Check.Schedules) {
+		workers.Go(func() { c.work(ctx, ended) })
+	}
+	go func() {
+		workers.Wait()
+		close(ended)
+	}()
+	c.follow(s, ended, stop)
+	return c.conclude(s, context.Cause(ctx))
+}
+
+// follow sends progress, and obeys a stop, until the workers are done.
+func (c *checking) follow(s *stream, ended <-chan struct{}, stop context.CancelCauseFunc) {
+	progress, controls := event.Progress{Total: c.req.Check.Schedules}, c.req.Controls
+	s.send(event.Event{Progress: new(progress)})
+	for {
+		select {
+		case _, open := <-ended:
+			if !open {
+				return
+			}
+			progress.Done++
+			s.send(event.Event{Progress: new(progress)})
+		case control, open := <-controls:
+			switch {
+			case !open:
+				controls = nil
+			case control.Do == event.Stop:
+				s.send(event.Event{Reply: &event.Reply{ID: control.ID}})
+				stop(stoppedByControl())
+			default:
+				s.send(event.Event{Reply: &event.Reply{ID: control.ID, Error: "a check can only be stopped"}})
+			}
+		}
+	}
+}
+
+func (c *checking) work(ctx context.Context, ended chan<- struct{}) {
+	for {
+		c.mutex.Lock()
+		schedule := c.next
+		c.next++
+		// A mesh that cannot be loaded fares the same under every schedule.
+		over := schedule >= c.req.Check.First+c.req.Check.Schedules || c.shown != nil && c.shown.status > event.Failed
+		c.mutex.Unlock()
+		if over || ctx.Err() != nil && schedule > c.req.Check.First {
+			return
+		}
+		if c.merge(c.try(ctx, schedule), context.Cause(ctx)) {
+			ended <- struct{}{}
+		}
+	}
+}
+
+// merge reports whether the schedule ended before there was a cause to cut it short.
+func (c *checking) merge(o *trial, cause error) (whole bool) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	whole = cause == nil
+	for position, f := range o.findings {
+		if cut, ok := errors.AsType[*event.Finding](cause); ok && f.Kind == cut.Kind && strings.HasPrefix(f.Message, cut.Message) {
+			if c.cut == nil || o.schedule < c.cut.schedule {
+				c.cut = &ranked{f, o.schedule, position}
+			}
+			continue
+		}
+		known := c.findings[f.Identity()]
+		if known == nil || known.Severity == f.Severity && o.schedule < known.schedule || known.Severity != event.Error && f.Severity == event.Error {
+			c.findings[f.Identity()] = &ranked{f, o.schedule, position}
+		}
+	}
+	failed := func(o *trial) bool { return o.status != event.Passed }
+	if c.shown == nil || failed(o) == failed(c.shown) && o.schedule < c.shown.schedule || failed(o) && !failed(c.shown) {
+		c.shown = o
+	}
+	if whole {
+		c.done++
+	}
+	return whole
+}
+
+func (c *checking) conclude(s *stream, cause error) error {
+	s.running, s.stopped, s.timeNS = c.shown.status <= event.Failed, cause != nil, c.shown.timeNS
+	for _, e := range c.shown.events {
+		s.send(e)
+	}
+	for _, f := range slices.SortedFunc(maps.Values(c.findings), func(a, b *ranked) int { return cmp.Or(a.schedule-b.schedule, a.position-b.position) }) {
+		if err := s.report(f.Finding); err != nil {
+			return err
+		}
+	}
+	if c.done == c.req.Check.Schedules || cause == nil {
+		return nil
+	}
+	original, ok := errors.AsType[*event.Finding](cause)
+	if !ok {
+		return cause
+	}
+	if s.stoppedByControl = original.Severity == event.Note; s.stoppedByControl {
+		return nil
+	}
+	cut := *original
+	if c.cut != nil {
+		cut = *c.cut.Finding
+	}
+	if c.done > 0 {
+		cut.Message = fmt.Sprintf("after %d of %d schedules, %s", c.done, c.req.Check.Schedules, cut.Message)
+		if cut.Hint != "" {
+			cut.Hint += ", or try fewer --schedules"
+		}
+	}
+	return &cut
 }

@@ -30,9 +30,7 @@ func (p *pilot) reply(reply event.Reply) { p.stream.send(event.Event{Reply: &rep
 func (p *pilot) obey(c event.Control) error {
 	if c.Do == event.Stop {
 		p.reply(event.Reply{ID: c.ID})
-		stopped := limitf("the run was stopped")
-		stopped.Severity = event.Note
-		return stopped
+		return stoppedByControl()
 	}
 	err := p.carryOut(c)
 	reply := event.Reply{ID: c.ID}
@@ -53,6 +51,12 @@ func (p *pilot) obey(c event.Control) error {
 	p.announce()
 	p.reply(reply)
 	return err
+}
+
+func stoppedByControl() *event.Finding {
+	stopped := limitf("the run was stopped")
+	stopped.Severity = event.Note
+	return stopped
 }
 
 func (p *pilot) carryOut(c event.Control) error {

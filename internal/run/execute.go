@@ -23,6 +23,11 @@ type execution struct {
 	stop    context.CancelCauseFunc
 	timeout *allowance
 	heap    *heapWatch
+	tooOld  *event.Finding
+
+	// check is nil unless this is a schedule of a check, which keeps the limits on time and heap itself.
+	check  *sim.CheckOptions
+	locate func() event.Place
 
 	dev     device.Device
 	host    *host.Host
@@ -40,14 +45,17 @@ func execute(ctx context.Context, req Request, built *compiled, s *stream) error
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	defer reportDue(ctx)()
-	x := &execution{stream: s, built: built, stop: stop}
+	x := &execution{stream: s, built: built, stop: stop, tooOld: outlived(req.Limits)}
 	x.timeout = newAllowance(req.Gate, req.Limits.Timeout, func() { stop(timedOut(req.Limits)) })
 	defer x.timeout.end()
-	tooOld := outlived(req.Limits)
 	if req.steered() {
-		defer req.Gate.afterFunc(req.Limits.LiveTime, func() { stop(tooOld) })()
+		defer req.Gate.afterFunc(req.Limits.LiveTime, func() { stop(x.tooOld) })()
 	}
+	return x.play(ctx)
+}
 
+func (x *execution) play(ctx context.Context) error {
+	s, req := x.stream, &x.stream.req
 	if err := x.open(ctx); err != nil {
 		s.stopped = ctx.Err() != nil
 		return err
@@ -66,7 +74,7 @@ func execute(ctx context.Context, req Request, built *compiled, s *stream) error
 		x.samples.conclude()
 		x.endRecording()
 		if req.Keep || req.Live && x.host.Driven() {
-			x.stayUp(tooOld)
+			x.stayUp()
 			return nil
 		}
 		err = x.shutDown()
@@ -89,6 +97,7 @@ func (x *execution) open(ctx context.Context) (err error) {
 		StackBytes: req.Limits.StackBytes,
 		MaxThreads: req.Limits.Threads,
 		MaxMemory:  req.Limits.Memory,
+		Check:      x.check,
 		Statistics: host.Statistics(x.built.mesh),
 		Warn: func(warning *event.Finding) {
 			if err := x.stream.report(warning); err != nil {
@@ -97,7 +106,10 @@ func (x *execution) open(ctx context.Context) (err error) {
 		},
 	})
 	for slot, program := range x.built.mesh.Programs {
-		program.Nodes = x.built.kernels[slot].Nodes
+		// Only a GPU leaves this open. A check's schedules share the mesh.
+		if program.Nodes == 0 {
+			program.Nodes = x.built.kernels[slot].Nodes
+		}
 	}
 	return err
 }
@@ -170,8 +182,12 @@ func (x *execution) runScript(ctx context.Context) error {
 			}
 		}
 	}
-	x.heap = watchHeap(s.req.Limits.ScriptMemory, x.stop)
-	defer x.heap.end()
+	if x.check == nil {
+		x.heap = watchHeap(s.req.Limits.ScriptMemory, greedy(s.req.Limits), x.stop)
+		defer x.heap.end()
+	} else {
+		env.Locate = func(locate func() event.Place) { x.locate = locate }
+	}
 	return x.built.script.Run(ctx, x.host, env)
 }
 
@@ -182,7 +198,8 @@ func (x *execution) shutDown() error {
 }
 
 // stayUp runs the mesh on until something ends it.
-func (x *execution) stayUp(tooOld *event.Finding) {
+func (x *execution) stayUp() {
+	tooOld := x.tooOld
 	x.timeout.end()
 	x.sendVerdict()
 	x.stream.throttleOutput()

@@ -103,4 +103,17 @@ func outlived(limits Limits) *event.Finding {
 		WithHint("run it again, or raise --max-live-time")
 }
 
+func greedy(limits Limits) *event.Finding {
+	return limitf("the script needs more memory than the limit of %s", size(limits.ScriptMemory)).
+		WithHint("keep fewer or shorter lists, or raise --max-script-memory")
+}
+
+// checkMemory is for the scripts and the checkers of a check together.
+func (l Limits) checkMemory() int64 { return l.ScriptMemory + l.Memory/4 }
+
+func outgrown(limits Limits) *event.Finding {
+	return limitf("the check needs more memory than the limit of %s, which is the script's and a quarter of the mesh's", size(limits.checkMemory())).
+		WithHint("it keeps ten bytes or more for each byte that is touched: use smaller inputs, or raise --max-script-memory")
+}
+
 func size(bytes int64) string { return units.BytesSize(float64(bytes)) }

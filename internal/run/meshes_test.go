@@ -2,6 +2,7 @@ package run
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -28,10 +29,11 @@ func TestMain(m *testing.M) {
 
 // TestMeshes judges each .txtar of testdata/corpus and testdata/meshes by its header:
 //
-//	want: ok                             the run finds no error
+//	want: ok                             neither a run nor a check finds an error
 //	want: run KIND[|KIND] FILE:LINE[|…]  it exits 1, with such an error at or related to one of those lines
 //	want: invalid KIND FILE:LINE         likewise, but it exits 2; line 0 stands for none
-//	want: check KIND FILE:LINE           a bug that a plain run may miss
+//	want: check KIND FILE:LINE           likewise under a check, for a bug that a plain run may miss
+//	unchecked: WHY                       but a check is not tried, since it rightly objects
 //	says: TEXT                           the finding says this; under "ok", some warning or note does
 //	prints: TEXT                         these lines are the whole output
 //
@@ -68,9 +70,12 @@ func judge(t *testing.T, path string) {
 
 	switch want := strings.Fields(strings.Join(header["want"], " ")); {
 	case slices.Equal(want, []string{"ok"}):
-		wantOK(t, summarise(t, req), header["says"], header["prints"])
+		wantClean(t, req, header["says"], header)
 		return
-	case len(want) == 3 && (want[0] == "run" || want[0] == "invalid"):
+	case len(want) == 3 && slices.Contains([]string{"run", "invalid", "check"}, want[0]):
+		if want[0] == "check" {
+			req = checked(req, DefaultSchedules)
+		}
 		got, status := summarise(t, req), event.Failed
 		if want[0] == "invalid" {
 			status = event.Invalid
@@ -85,15 +90,15 @@ func judge(t *testing.T, path string) {
 		if !hasTwin {
 			wantOutput(t, got, header["prints"])
 		}
-	case len(want) != 3 || want[0] != "check" || !hasTwin:
+	default:
 		t.Fatalf("the header %q is not one that this test can judge", want)
 	}
 	if hasTwin {
-		t.Run("repaired", func(t *testing.T) { wantOK(t, summarise(t, twin), nil, header["prints"]) })
+		t.Run("repaired", func(t *testing.T) { wantClean(t, twin, nil, header) })
 	}
 }
 
-var headerLine = regexp.MustCompile(`(?m)^(want|says|prints): ?(.*?)\r?$`)
+var headerLine = regexp.MustCompile(`(?m)^(want|says|prints|unchecked): ?(.*?)\r?$`)
 
 func repaired(req Request) (twin Request, changed bool) {
 	twin = req
@@ -104,6 +109,25 @@ func repaired(req Request) (twin Request, changed bool) {
 	}
 	return twin, changed
 }
+
+func checked(req Request, schedules int) Request {
+	req.Check = &Check{Schedules: schedules}
+	return req
+}
+
+// wantClean holds a run to the prints, and a check to the says. The benchmarks are too long to check here.
+func wantClean(t *testing.T, req Request, says []string, header map[string][]string) {
+	t.Helper()
+	prints := header["prints"]
+	if header["unchecked"] != nil || strings.Contains(t.Name(), "/bench/") {
+		wantOK(t, summarise(t, req), says, prints)
+		return
+	}
+	wantOK(t, summarise(t, req), nil, prints)
+	wantOK(t, summarise(t, checked(req, *schedules)), says, nil)
+}
+
+var schedules = flag.Int("schedules", 4, "schedules under which a mesh must be clean")
 
 func wantOK(t *testing.T, got *report.Summary, says, prints []string) {
 	t.Helper()
@@ -149,8 +173,11 @@ func TestExamples(t *testing.T) {
 	for _, entry := range entries {
 		t.Run(entry.Name(), func(t *testing.T) {
 			t.Parallel()
-			if got := summarise(t, read(t, filepath.Join(root, entry.Name()))); !got.OK || len(got.Findings) > 0 {
-				t.Errorf("want no finding, got %s", describe(got))
+			req := read(t, filepath.Join(root, entry.Name()))
+			for _, req := range []Request{req, checked(req, min(*schedules, 2))} {
+				if got := summarise(t, req); !got.OK || len(got.Findings) > 0 {
+					t.Errorf("want no finding, got %s", describe(got))
+				}
 			}
 		})
 	}

@@ -78,7 +78,7 @@ func (r Request) TimeLimit() (time.Duration, *event.Finding) {
 }
 
 // steered reports whether the run can be paused or stay up.
-func (r Request) steered() bool { return r.Live || r.Keep || r.Controls != nil }
+func (r Request) steered() bool { return r.Check == nil && (r.Live || r.Keep || r.Controls != nil) }
 
 // needsGPU reports whether the run gets as far as to use one.
 func (r Request) needsGPU() bool { return r.On == GPU && !r.Diagnose && !r.BuildOnly }
@@ -100,9 +100,15 @@ func Run(ctx context.Context, req Request, sink event.Sink) event.Status {
 func (s *stream) run(ctx context.Context) event.Status {
 	req := s.req
 	return s.play(ctx, func(ctx context.Context) error {
-		built, err := compile(ctx, req, s)
-		if err != nil || req.Diagnose || req.BuildOnly {
+		if err := req.Check.refusal(req); err != nil {
 			return err
+		}
+		built, err := compile(ctx, req, s)
+		switch {
+		case err != nil || req.Diagnose || req.BuildOnly:
+			return err
+		case req.Check != nil:
+			return check(ctx, req, built, s)
 		}
 		return execute(ctx, req, built, s)
 	})

@@ -6,6 +6,8 @@ import (
 	"runtime/metrics"
 	"sync"
 	"time"
+
+	"meshplayground/internal/event"
 )
 
 // allowance is a time limit that leaves out the time for which it is held.
@@ -57,7 +59,7 @@ type heapWatch struct {
 	over    bool
 }
 
-func watchHeap(limit int64, stop context.CancelCauseFunc) *heapWatch {
+func watchHeap(limit int64, finding *event.Finding, stop context.CancelCauseFunc) *heapWatch {
 	w := &heapWatch{holds: make(chan bool)}
 	w.watcher.Go(func() {
 		ticker := time.NewTicker(watchPeriod)
@@ -74,8 +76,7 @@ func watchHeap(limit int64, stop context.CancelCauseFunc) *heapWatch {
 			case <-ticks:
 				if !w.over && heapAbove(limit) {
 					w.over = true
-					stop(limitf("the script needs more memory than the limit of %s", size(limit)).
-						WithHint("keep fewer or shorter lists, or raise --max-script-memory"))
+					stop(finding)
 				}
 			}
 		}

@@ -31,6 +31,8 @@ type Env struct {
 	Image  func(Image) error
 	// Tick, if set, is called every so many steps of the interpreter. It stops the script by ending the context.
 	Tick func()
+	// Locate, if set, is given a function that says where the script is during one of its calls.
+	Locate func(func() event.Place)
 }
 
 // Script is a compiled host script. It may be run any number of times.
@@ -134,13 +136,25 @@ func (s *Script) Run(ctx context.Context, h *host.Host, env Env) error {
 	}
 	r.predeclared = r.predeclare()
 	r.thread = &starlark.Thread{Name: s.mesh.Script, Load: r.load, OnMaxSteps: r.tick}
-	checkDepth(r.thread)
+	if checkDepth(r.thread); env.Locate != nil {
+		env.Locate(r.caller)
+	}
 	stop := context.AfterFunc(ctx, func() { r.thread.Cancel(cancelReason) })
 	defer stop()
 	if _, err := s.modules[s.mesh.Script].Init(r.thread, r.predeclared); err != nil {
 		return r.explain(err)
 	}
 	return nil
+}
+
+// caller is the line that has called the built-in function now running.
+func (r *run) caller() event.Place {
+	for depth := range r.thread.CallStackDepth() {
+		if at := place(r.thread.CallFrame(depth).Pos); at.Line > 0 {
+			return at
+		}
+	}
+	return event.Place{}
 }
 
 func (r *run) tick(thread *starlark.Thread) {

@@ -25,6 +25,8 @@ type Options struct {
 	DynamicSharedBytes int64
 	// RecursionBytes is added to a lane's stack if its depth cannot be known.
 	RecursionBytes int64
+	// Logged has the program note its accesses, for the checkers.
+	Logged bool
 }
 
 // Program is a kernel and all that it can call.
@@ -41,6 +43,8 @@ type Program struct {
 	funcs     map[*ptxtree.Func]*Func
 	pending   []*Func
 	addresses map[*ptxtree.Var]uint64
+	variables map[*ptxtree.Var]*lanes.Variable
+	rows      map[*isa.Inst]int
 	liveCount int
 	slots     [2][]lanes.Register
 }
@@ -60,6 +64,7 @@ type Func struct {
 
 	pointer uint64
 	callees []*Func
+	exits   []*Block
 	// cycle is the same for functions that can call each other.
 	cycle *cycle
 }
@@ -90,7 +95,7 @@ type Block struct {
 
 // Build cuts a kernel. The error is an *event.Finding.
 func Build(module *ptxtree.Module, o Options) (*Program, error) {
-	p := &Program{funcs: map[*ptxtree.Func]*Func{}, addresses: map[*ptxtree.Var]uint64{}}
+	p := &Program{funcs: map[*ptxtree.Func]*Func{}, addresses: map[*ptxtree.Var]uint64{}, variables: map[*ptxtree.Var]*lanes.Variable{}}
 	kernel := p.reach(o.Kernel)
 	if err := p.placeVars(module, o); err != nil {
 		return nil, err
@@ -113,7 +118,9 @@ func Build(module *ptxtree.Module, o Options) (*Program, error) {
 			return nil, err
 		}
 	}
-	p.describe(kernel, o)
+	if p.describe(kernel, o); o.Logged {
+		p.describeLog()
+	}
 	return p, nil
 }
 
@@ -198,7 +205,8 @@ func undefined(at event.Place, name string) error {
 // describe fills in what the scheduler needs to know of the regions and the stack.
 func (p *Program) describe(kernel *Func, o Options) {
 	for _, r := range p.Regions {
-		info := lanes.Region{FrameBytes: uint32(r.Func.Extent), InKernel: r.Func == kernel, Place: r.place()}
+		info := lanes.Region{FrameBytes: uint32(r.Func.Extent), InKernel: r.Func == kernel, Cost: int32(r.Cost), Place: r.place()}
+		info.Orders = slices.ContainsFunc(r.Blocks, func(b *Block) bool { return b.Yields && b.End == nil })
 		for _, reg := range r.Live {
 			info.Live = append(info.Live, r.Func.Slots[reg.Index])
 		}

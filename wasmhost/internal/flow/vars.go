@@ -27,6 +27,7 @@ func (p *Program) placeVars(module *ptxtree.Module, o Options) error {
 		case v.Space == ptxtree.Shared:
 			offset := alignUp(info.DynamicShared, v.Align)
 			p.addresses[v], info.DynamicShared = uint64(offset), offset+v.Size
+			p.addVariable(v, lanes.Pointer(lanes.SharedID)+uint64(offset))
 			if info.DynamicShared > maxStaticShared {
 				return event.Errorf(event.Limit, v.Place, "with %s, the shared arrays take %d bytes, and a GPU allows a program %d", v.Name, info.DynamicShared, maxStaticShared).
 					WithHint("take more through shared_bytes in program.toml")
@@ -37,6 +38,7 @@ func (p *Program) placeVars(module *ptxtree.Module, o Options) error {
 			}
 			offset := alignUp(info.GlobalBytes, v.Align)
 			p.addresses[v], info.GlobalBytes = lanes.Pointer(lanes.GlobalsID+o.Slot)+uint64(offset), offset+v.Size
+			p.addVariable(v, p.addresses[v])
 			globals = append(globals, v)
 			info.Globals = append(info.Globals, lanes.Global{Name: v.Name, Offset: offset, Bytes: v.Size, Init: slices.Clone(v.Init)})
 		}
@@ -60,6 +62,11 @@ func (p *Program) placeVars(module *ptxtree.Module, o Options) error {
 		}
 	}
 	return nil
+}
+
+func (p *Program) addVariable(v *ptxtree.Var, pointer uint64) {
+	p.variables[v] = &lanes.Variable{Name: v.Name, Pointer: pointer, Bytes: uint64(v.Size)}
+	p.Info.Variables = append(p.Info.Variables, p.variables[v])
 }
 
 // refer notes that the address of a function or a variable is needed.

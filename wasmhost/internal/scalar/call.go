@@ -1,7 +1,6 @@
 package scalar
 
 import (
-	"maps"
 	"slices"
 
 	"meshplayground/internal/lanes"
@@ -31,12 +30,18 @@ func (e *emitter) openFrame() {
 		return
 	}
 	entry := e.temp(e.stack().Add(e.depth().Mul(c32(lanes.AllocationBytes))))
-	for _, v := range slices.SortedFunc(maps.Keys(allocations), func(a, b *ptxtree.Var) int { return allocations[a] - allocations[b] }) {
+	for _, v := range e.fn.Locals() {
 		at := uint32(allocations[v]) * lanes.AllocationBytes
 		e.Store(4, entry, at+atBytes, c32(v.Size))
 		e.Store(4, entry, at+atAddress, e.frame().Add(c32(e.fn.Offsets[v])))
 	}
 	e.Store(4, e.lane4.Expr, atDepth, e.depth().Add(c32(len(allocations))))
+	if e.log.rowsBytes > 0 {
+		for row, v := range e.fn.Locals() {
+			e.fillRow(row, atPointer, e.localAddress(v))
+			e.markRow(row)
+		}
+	}
 }
 
 // localAddress is the pointer to a variable of the current frame. It is the same in the local and the generic space.

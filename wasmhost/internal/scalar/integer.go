@@ -129,6 +129,7 @@ func multiplyAdd24(e *emitter, in *isa.Inst) {
 // divide gives all ones for a division by zero, and wraps on overflow. Wasm would trap on both.
 func divide(e *emitter, in *isa.Inst, x []wasm.Expr) wasm.Expr {
 	a, b, signed := x[0], x[1], in.T.Signed()
+	e.logDivisor(in, b)
 	ones := a.Int(math.MaxUint64)
 	awkward := b.IsZero()
 	if signed {

@@ -14,6 +14,8 @@ import (
 type location struct {
 	base   wasm.Expr
 	offset uint32
+	// window makes the culprit a generic address.
+	window uint64
 	// change is the lanes.Effects of changing it. Nobody else sees a private one.
 	change  wasm.Expr
 	private bool
@@ -42,7 +44,7 @@ func (e *emitter) locate(in *isa.Inst) location {
 
 	if space == ptxtree.Shared {
 		e.BrIf(c64(e.Info.SharedBytes>>scale).Le(false, e.culprit.Rotr(c64(scale))), e.fault)
-		return location{base: e.temp(word(e.warp.Expr, atShared).Add(e.culprit.Convert(i32, false))), change: c32(lanes.ChangedShared)}
+		return location{base: e.temp(word(e.warp.Expr, atShared).Add(e.culprit.Convert(i32, false))), window: windowOf(space), change: c32(lanes.ChangedShared)}
 	}
 	entry := e.temp(e.allocation(space))
 	address := e.temp(word(entry, atAddress))
@@ -82,6 +84,7 @@ func (at location) element(t ptxtree.Type, index int) wasm.Expr {
 
 // put stores one element, and notes whether that changed what others can see.
 func (e *emitter) put(in *isa.Inst, at location, index int, v wasm.Expr) {
+	e.logAccess(in, at, index)
 	if !at.private && in.Mark != isa.MarkStatistic {
 		if v = e.temp(v); in.T.Bits() < 32 {
 			v = v.And(c32(1<<in.T.Bits() - 1))
@@ -89,11 +92,13 @@ func (e *emitter) put(in *isa.Inst, at location, index int, v wasm.Expr) {
 		e.Set(e.effects, e.effects.Or(wasm.Select(at.element(in.T, index).Ne(v), at.change, c32(0))))
 	}
 	e.Store(in.T.Bytes(), at.base, at.offset+uint32(index*in.T.Bytes()), v)
+	e.logWritten(in, at, index)
 }
 
 func load(e *emitter, in *isa.Inst) {
 	at := e.locate(in)
 	for i, dst := range in.Dst {
+		e.logAccess(in, at, i)
 		e.write(dst, at.element(in.T, i))
 	}
 }

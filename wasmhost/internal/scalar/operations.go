@@ -26,8 +26,7 @@ func numeric(onIntegers operation) operation {
 	}
 }
 
-// nothing is for fences and hints: lanes take turns on one memory, so all is in order already.
-func nothing(*emitter, *isa.Inst) {}
+func ignoreHint(*emitter, *isa.Inst) {}
 
 var operations = map[string]operation{
 	"add": numeric(addSub), "sub": numeric(addSub), "addc": addSub, "subc": addSub,
@@ -53,5 +52,5 @@ var operations = map[string]operation{
 
 	"ld": load, "ldu": load, "st": store, "atom": atomic, "red": atomic,
 	"cvta": pure(convertAddress), "isspacep": pure(inSpace),
-	"fence": nothing, "membar": nothing, "prefetch": nothing, "prefetchu": nothing,
+	"fence": fence, "membar": fence, "prefetch": ignoreHint, "prefetchu": ignoreHint,
 }

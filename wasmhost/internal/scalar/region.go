@@ -23,6 +23,7 @@ type emitter struct {
 	next, turnsLeft, effects wasm.Local
 	// culprit is the address that is being checked.
 	culprit wasm.Local
+	log     logCursor
 	regs    map[*ptxtree.Reg]wasm.Local
 	written map[*ptxtree.Reg]bool
 	temps   map[wasm.Type]*pool
@@ -55,6 +56,7 @@ func (l *lowering) lowerRegion(r *flow.Region) *wasm.Func {
 		e.local(reg)
 		e.written[reg] = true
 	})
+	e.declareLog()
 	e.eachLane(params[1])
 	return f
 }
@@ -71,6 +73,7 @@ func (e *emitter) eachLane(mask wasm.Local) {
 	e.Set(e.lane4, e.warp.Add(e.lane.Shl(c32(2))))
 	e.Set(e.lane8, e.warp.Add(e.lane.Shl(c32(3))))
 	e.Set(e.turnsLeft, turns.Sub(c32(1)))
+	e.startLog()
 	e.oneLane(exits, loops)
 	splits := len(e.ways) > 1 || e.ways[lanes.Split]
 	if splits {
@@ -143,6 +146,7 @@ func (e *emitter) oneLane(exits []exit, loops bool) {
 		e.End()
 		e.BrIf(e.turnsLeft.IsZero(), e.exits[exit{e.region, true}])
 		e.Set(e.turnsLeft, e.turnsLeft.Sub(c32(1)))
+		e.turnLog()
 		e.Br(top)
 		e.End()
 	}

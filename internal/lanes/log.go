@@ -1,0 +1,96 @@
+package lanes
+
+import (
+	"unsafe"
+
+	"meshplayground/internal/event"
+)
+
+// Row is what the lanes of a warp did at one Access. A logged program fills a table of them at
+// LogAddress: a row for each of a region's Accesses, and that again for each turn of its loop.
+// Whoever reads a row clears its Mask.
+type Row struct {
+	Mask Mask
+	_    uint32
+	// Pointer is a generic address. Value is what a write left there, and Old what a strong access found.
+	Pointer, Value, Old [Width]uint64
+}
+
+// The log follows the Control.
+const (
+	LogAddress = 64
+	RowBytes   = uint32(unsafe.Sizeof(Row{}))
+)
+
+// AccessKind says what an Access does.
+type AccessKind uint8
+
+// The kinds of Access.
+const (
+	Load AccessKind = iota
+	Store
+	// Atomic returns the old value, and Reduction does not.
+	Atomic
+	Reduction
+	Fence
+	// ZeroDivisor is an integer division. Only the lanes that divide by zero are logged.
+	ZeroDivisor
+	// NewLocal and NewParam begin the life of a frame's variable, unwritten and written.
+	NewLocal
+	NewParam
+)
+
+// Order is an access's or a fence's order in the PTX memory model.
+type Order uint8
+
+// The orders. A strong one is Relaxed, with any of the flags that follow it.
+const (
+	Weak     Order = 0
+	Volatile Order = 1 << iota
+	Relaxed
+	Acquire
+	Release
+	Sequential
+)
+
+// Scope is the threads that a strong access is atomic for.
+type Scope uint8
+
+// The scopes, narrowest first.
+const (
+	NodeScope Scope = iota
+	DeviceScope
+	SystemScope
+)
+
+// Access is a logged instruction, or one element of a vector's.
+type Access struct {
+	Kind  AccessKind
+	Order Order
+	Scope Scope
+	// Swaps marks a compare-and-swap, which may fail to write, and Replaces an exchange.
+	Swaps, Replaces bool
+	// Flag marks a volatile load that decides a branch, and that a fence follows.
+	Flag bool
+	// Spins marks one that a loop repeats at the same address, to decide a branch.
+	Spins bool
+	// Compared marks a load whose value is tested for equality with another register.
+	Compared bool
+	// Copied marks a load whose value is at most copied to the thread's own memory, and Unused one that is not even that.
+	Copied, Unused bool
+	Bytes          uint32
+	// Within is the variable from whose address the pointer was computed, if that is certain.
+	Within *Variable
+	// Result is where a strong load leaves its value for the next region. Its Bytes are 0 if nowhere.
+	Result Register
+	Place  event.Place
+}
+
+// Strong reports whether the access is atomic, or a fence.
+func (a *Access) Strong() bool { return a.Order&Relaxed != 0 }
+
+// Variable is a global, or a shared array of a fixed size.
+type Variable struct {
+	Name           string
+	Pointer, Bytes uint64
+}

@@ -1,0 +1,100 @@
+package check
+
+import (
+	"meshplayground/internal/event"
+	"meshplayground/internal/lanes"
+)
+
+// site is an instruction of one kernel, or a line of the script.
+type site struct {
+	*lanes.Access
+	// allowed says that its races are meant.
+	allowed bool
+	// last is its newest access, which the next may share.
+	last *access
+	// An instruction that touches both the program's shared bytes and the runtime's has a negative index.
+	inProgram   bool
+	inRuntime   uint64
+	runtimeLane int
+}
+
+func (k *kernel) sitesOf(region uint32, allowed func(event.Place) bool) []site {
+	accesses := k.program.Regions[region].Accesses
+	if len(k.sites[region]) != len(accesses) {
+		k.sites[region] = make([]site, len(accesses))
+		for i := range accesses {
+			k.sites[region][i] = site{Access: &accesses[i], allowed: allowed(accesses[i].Place)}
+		}
+	}
+	return k.sites[region]
+}
+
+// access is a warp at a site at one tick. All the lanes and words that it involves share it.
+type access struct {
+	site    *site
+	warp    *Warp
+	time    tick
+	section *section
+	ticket  uint32
+	traits  traits
+}
+
+// traits decide what an access conflicts with. One access can stand for an earlier one only if theirs are the same.
+type traits uint8
+
+const (
+	writes traits = 1 << iota
+	// strong accesses are atomic, or volatile and used as a flag.
+	strong
+	// ofPeer is a read of another program's view.
+	ofPeer
+	meant
+	sectioned
+)
+
+func (a *access) is(t traits) bool { return a.traits&t != 0 }
+
+func (w *Warp) accessAt(s *site, t traits, in *section) *access {
+	if s.allowed {
+		t |= meant
+	}
+	if in != nil {
+		t |= sectioned
+	}
+	if a := s.last; a == nil || a.warp != w || a.time != w.time || a.traits != t || a.section != in {
+		s.last = &access{site: s, warp: w, time: w.time, section: in, ticket: w.node.ticket, traits: t}
+	}
+	return s.last
+}
+
+// touch is one lane's access to one cell.
+type touch struct {
+	*access
+	lane    int
+	zone    *zone
+	pointer uint64
+	// value is what a write leaves in the cell.
+	value uint32
+}
+
+// mutuallyAtomic is what PTX calls morally strong, but two volatile writes are never both flags.
+func mutuallyAtomic(a, b *access) bool {
+	return a.traits&b.traits&strong != 0 && a.site.Bytes == b.site.Bytes &&
+		min(a.site.Scope, b.site.Scope) >= distance(a.warp.node, b.warp.node) &&
+		(a.traits&b.traits&writes == 0 || a.site.Strong() || b.site.Strong())
+}
+
+// against checks a touch against earlier accesses, where one of the two writes.
+func (c *Checker) against(t *touch, earlier reader, sameValue bool) {
+	mask := t.warp.unseen(t.lane, earlier.warp, earlier.time, earlier.lanes)
+	if mask == 0 || (t.traits|earlier.traits)&meant != 0 || mutuallyAtomic(t.access, earlier.access) {
+		return
+	}
+	r := race{second: *t, first: reader{earlier.access, mask}, sameValue: sameValue, sighting: t.warp.node.sighting, count: mask.Count()}
+	if seen := r.sighting; seen.read != nil {
+		r.acquired = seen.read.warp.unseen(seen.lane, earlier.warp, earlier.time, mask) == 0
+	}
+	if !r.awaitsSection() {
+		c.reportRace(&r)
+	}
+}

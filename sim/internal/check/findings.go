@@ -1,0 +1,127 @@
+package check
+
+import (
+	"fmt"
+
+	"meshplayground/internal/event"
+	"meshplayground/internal/lanes"
+)
+
+// findings holds one finding for each kind and pair of lines.
+type findings struct {
+	list   []*event.Finding
+	byLine map[event.Identity]weighed
+	// bySite spares a repeat the wording.
+	bySite map[siteKey]*event.Finding
+}
+
+type siteKey struct {
+	a, b *site
+	// Of the races of two lines, that of the greatest weight is told.
+	weight int
+}
+
+// weighed is a finding and the weight of the case that it tells.
+type weighed struct {
+	*event.Finding
+	weight int
+}
+
+// Findings returns those so far that do not end a run.
+func (c *Checker) Findings() []*event.Finding {
+	if !c.readers.forgot {
+		return c.findings.list
+	}
+	note := event.Errorf(event.Limit, event.Place{}, "too many warps read too many words for all to be remembered, so a write that races with only some of them may be missed").
+		WithHint("check with smaller inputs or fewer nodes, or with more schedules, each of which remembers others")
+	note.Severity = event.Note
+	return append(c.findings.list, note)
+}
+
+func (fs *findings) add(key siteKey, count int, word func() *event.Finding) {
+	if fs.bySite == nil {
+		fs.bySite, fs.byLine = map[siteKey]*event.Finding{}, map[event.Identity]weighed{}
+	}
+	if fs.bySite[key] == nil {
+		f := word()
+		switch known := fs.byLine[f.Identity()]; {
+		case known.Finding == nil:
+			fs.list, fs.byLine[f.Identity()] = append(fs.list, f), weighed{f, key.weight}
+		case known.weight < key.weight:
+			f.Count = known.Count
+			*known.Finding = *f
+			fs.byLine[f.Identity()] = weighed{known.Finding, key.weight}
+		}
+		fs.bySite[key] = fs.byLine[f.Identity()].Finding
+	}
+	fs.bySite[key].Count += count
+}
+
+// findingAt starts a finding about a lane at a site.
+func (c *Checker) findingAt(kind event.Kind, w *Warp, lane int, s *site, format string, args ...any) *event.Finding {
+	f := event.Errorf(kind, placeOf(w, s), format, args...)
+	f.Threads = c.who(w, lane, w.node.ticket)
+	return f
+}
+
+func placeOf(w *Warp, s *site) event.Place {
+	if s.Place.File == "" && w.node.kernel != nil {
+		return event.Place{File: w.node.kernel.File}
+	}
+	return s.Place
+}
+
+func (c *Checker) zeroDivisor(w *Warp, s *site, mask lanes.Mask) {
+	c.findings.add(siteKey{a: s}, mask.Count(), func() *event.Finding {
+		return c.findingAt(event.Divide, w, mask.First(), s, "an integer is divided by zero").
+			WithHint("a GPU does not trap on this, but goes on with an arbitrary value: test the divisor first")
+	})
+}
+
+func (c *Checker) unwrittenShared(t *touch, pointer uint64) {
+	c.findings.add(siteKey{a: t.site}, 1, func() *event.Finding {
+		return c.findingAt(event.Uninit, t.warp, t.lane, t.site, "%s of %s, which no thread has written", noun(t.site), c.where(t.zone, pointer, 1)).
+			WithHint("on a GPU, shared memory starts with whatever was left there: write it first, and put a barrier between that and other threads' reads")
+	})
+}
+
+func (c *Checker) unwrittenLocal(w *Warp, lane int, s *site) {
+	c.findings.add(siteKey{a: s}, 1, func() *event.Finding {
+		return c.findingAt(event.Uninit, w, lane, s, "%s of a local variable, or an element of one, that has not been written", noun(s)).
+			WithHint("a local array starts with whatever was on the stack: give it a value, as with = {0}, or check the index")
+	})
+}
+
+// outOfBounds is about a pointer that is not wholly in the zone near it, or has no business there.
+func (c *Checker) outOfBounds(w *Warp, lane int, s *site, pointer uint64, near *zone) error {
+	k := w.node.kernel
+	access := fmt.Sprintf("%s of %s", noun(s), plural(uint64(s.Bytes), "byte"))
+	past := func(name string, start, bytes uint64) *event.Finding {
+		return c.findingAt(event.Bounds, w, lane, s, "%s at byte %d of %s (%s in all)", access, int64(pointer-start), name, plural(bytes, "byte"))
+	}
+	variable := s.Within
+	if variable == nil {
+		variable = near.variable
+	}
+	switch {
+	case variable != nil:
+		return past(variableName(variable), variable.Pointer, variable.Bytes).WithHint("check the index, or make the array larger")
+	case near.isShared():
+		start := lanes.Pointer(lanes.SharedID) + uint64(k.program.SharedBytes) - uint64(k.SharedBytes)
+		return past("shared memory", start, uint64(k.SharedBytes)).WithHint("check the index: the bytes before the program's are the runtime's")
+	}
+	f := past("the view", inMailbox(k.View.Offset), uint64(k.View.Bytes)).WithHint("check the index, or raise view_bytes in program.toml")
+	if near.kind == view && near.owner != k && pointer-near.end < nearby {
+		f = past(c.viewName(near.owner), inMailbox(near.owner.View.Offset), uint64(near.owner.View.Bytes)).WithHint("check the index")
+	}
+	for _, other := range k.system.kernels {
+		if z := other.viewZone(); other != k && z.start <= pointer && pointer+uint64(s.Bytes) <= z.end {
+			f.Message += fmt.Sprintf(", which is byte %d of %s", pointer-z.start, c.viewName(other))
+			f.Hint += fmt.Sprintf("; to use that view, list %q under reads and call mesh_ctx_peer_view", other.Name)
+		}
+	}
+	return f
+}
+
+// nearby is how far past a peer's view an access is taken to have been meant for that one.
+const nearby = 1024

@@ -1,0 +1,113 @@
+package check
+
+import (
+	"encoding/binary"
+
+	"meshplayground/internal/device"
+	"meshplayground/internal/event"
+	"meshplayground/internal/lanes"
+)
+
+// host is the thread that runs the script. It has lane 0 of a warp.
+type host struct {
+	warp *Warp
+	// awake is what it knew when it began to rest. It goes on collecting results meanwhile, but the script cannot count on that.
+	awake   *clock
+	resting bool
+	sites   map[hostSite]*site
+	// protocol has the sites of its atomic loads and stores, of four bytes and of eight.
+	protocol [2][2]*site
+	zones    [][]zone
+}
+
+type hostSite struct {
+	place event.Place
+	kind  lanes.AccessKind
+}
+
+// Rest says whether the script is in a call that waits for nothing.
+func (c *Checker) Rest(resting bool) {
+	if h := &c.host; h.resting != resting {
+		h.resting, h.awake = resting, h.warp.clocks[0]
+	}
+}
+
+// Observe checks an access that the host has just made to a mailbox.
+func (c *Checker) Observe(system int, how device.Access, offset, size uint32) {
+	sys := c.systems[system]
+	pointer, data := inMailbox(offset), c.memory[sys.address+int64(offset):][:size]
+	t := touch{zone: lastFrom(c.hostZones(sys), pointer)}
+	kind := lanes.Load
+	if how == device.Stored || how == device.Wrote {
+		kind = lanes.Store
+	}
+	h, kindTraits := &c.host, t.zone.traitsFor(kind == lanes.Store)
+	switch {
+	case t.zone.kind == unchecked:
+	case how == device.Loaded || how == device.Stored:
+		t.access = h.warp.accessAt(h.protocolSite(kind, size), kindTraits|strong, nil)
+		value := little(data)
+		c.strong(&t, pointer, value, value)
+	default:
+		t.access = h.warp.accessAt(c.scriptSite(kind), kindTraits, nil)
+		c.copied(&t, pointer, data)
+	}
+}
+
+func little(data []byte) uint64 {
+	var bytes [8]byte
+	copy(bytes[:], data)
+	return binary.LittleEndian.Uint64(bytes[:])
+}
+
+// copied checks a range of the script's payload.
+func (c *Checker) copied(t *touch, pointer uint64, data []byte) {
+	if h := &c.host; h.resting {
+		known := h.warp.clocks[0]
+		h.warp.clocks[0] = h.awake
+		defer func() { h.warp.clocks[0] = known }()
+	}
+	for len(data) > 0 {
+		size := uint32(cellBytes)
+		if pointer%cellBytes != 0 || len(data) < cellBytes {
+			size = 1
+		}
+		c.weak(t, pointer, size, little(data[:size]))
+		pointer, data = pointer+uint64(size), data[size:]
+	}
+}
+
+func (c *Checker) hostZones(sys *system) []zone {
+	h := &c.host
+	for _, s := range c.systems[len(h.zones):] {
+		zones := s.runtimeZones()
+		for _, k := range s.kernels {
+			zones = append(zones, k.viewZone())
+		}
+		h.zones = append(h.zones, tidy(zones))
+	}
+	return h.zones[sys.index]
+}
+
+func (h *host) protocolSite(kind lanes.AccessKind, size uint32) *site {
+	s := &h.protocol[kind][size/8]
+	if *s == nil {
+		order := lanes.Relaxed | lanes.Acquire
+		if kind == lanes.Store {
+			order = lanes.Relaxed | lanes.Release
+		}
+		*s = &site{Access: &lanes.Access{Kind: kind, Order: order, Scope: lanes.SystemScope, Bytes: size}}
+	}
+	return *s
+}
+
+func (c *Checker) scriptSite(kind lanes.AccessKind) *site {
+	h, key := &c.host, hostSite{c.options.ScriptPlace(), kind}
+	if h.sites == nil {
+		h.sites = map[hostSite]*site{}
+	}
+	if h.sites[key] == nil {
+		h.sites[key] = &site{Access: &lanes.Access{Kind: kind, Bytes: cellBytes, Place: key.place}, allowed: c.options.Allowed(key.place)}
+	}
+	return h.sites[key]
+}

@@ -1,0 +1,155 @@
+package check
+
+import (
+	"slices"
+
+	"meshplayground/internal/lanes"
+)
+
+// message is what a strong write hands to whoever acquires it. It never changes.
+type message []release
+
+// release is a thread's past, for the threads within a scope of its node.
+type release struct {
+	*stamp
+	from  *Node
+	scope lanes.Scope
+}
+
+// longMessage is the length at which releases are joined, which costs more than to pass them on.
+const longMessage = 6
+
+// alike reports whether the same threads can acquire two releases.
+func (c *Checker) alike(a, b release) bool {
+	return !c.narrow || a.from == b.from && a.scope == b.scope
+}
+
+func (c *Checker) with(m message, r release) message {
+	if slices.ContainsFunc(m, func(old release) bool { return c.alike(old, r) && old.includes(r.stamp) }) {
+		return m
+	}
+	longer := make(message, 0, len(m)+1)
+	for _, old := range m {
+		switch {
+		case !c.alike(old, r):
+			longer = append(longer, old)
+		case r.includes(old.stamp):
+		case len(m) >= longMessage:
+			r.stamp = &stamp{clock: join(old.asClock(), r.asClock())}
+		default:
+			longer = append(longer, old)
+		}
+	}
+	return append(longer, r)
+}
+
+func (m message) knows(a *access, lane int) bool {
+	return slices.ContainsFunc(m, func(r release) bool { return r.knows(a.warp, lane, a.time) })
+}
+
+// pattern is how far a lane has got with releases and acquires that take two instructions.
+type pattern struct {
+	// fenced is its past at the last fence of each scope or a wider one.
+	fenced [lanes.SystemScope + 1]*stamp
+	// heard is what its relaxed reads have found, for a fence to acquire.
+	heard message
+	// word and version are those of its last relaxed read.
+	word    *word
+	version *version
+	site    *site
+}
+
+func (w *Warp) knows(lane int, s *stamp) bool {
+	return s.warp != nil && w.unseen(lane, s.warp, s.own, 1<<s.lane) == 0
+}
+
+// acquire learns the releases that are in scope, and returns the others.
+func (c *Checker) acquire(w *Warp, lane int, m message, scope lanes.Scope) (rest message) {
+	for _, r := range m {
+		if min(r.scope, scope) < distance(r.from, w.node) {
+			rest = append(rest, r)
+		} else if !w.knows(lane, r.stamp) {
+			j := &c.joined
+			if known, told := w.clocks[lane], r.asClock(); j.a != known || j.b != told {
+				j.a, j.b, j.result = known, told, join(known, told)
+			}
+			w.clocks[lane], w.apart = j.result, true
+		}
+	}
+	return rest
+}
+
+// hear is a strong read's part in an acquire.
+func (c *Checker) hear(w *Warp, lane int, s *site, wd *word, v *version) {
+	p := &w.patterns[lane]
+	if s.Order&lanes.Acquire != 0 {
+		if p.word == wd {
+			c.acquire(w, lane, p.version.message, min(s.Scope, p.site.Scope))
+		}
+		c.acquire(w, lane, v.message, s.Scope)
+		p.word = nil
+		return
+	}
+	if p.version != v || p.site != s || p.word == nil {
+		for _, r := range v.message {
+			if r.scope = min(r.scope, s.Scope); !w.knows(lane, r.stamp) {
+				p.heard = c.with(p.heard, r)
+			}
+		}
+	}
+	p.word, p.version, p.site = wd, v, s
+}
+
+// tell adds a strong write's own releases to a message.
+func (c *Checker) tell(w *Warp, lane int, s *site, m message) message {
+	if s.Order&lanes.Release != 0 {
+		return c.with(m, release{w.stamp(lane), w.node, s.Scope})
+	}
+	var wider *stamp
+	for scope, past := range slices.Backward(w.patterns[lane].fenced[:s.Scope+1]) {
+		if past != wider {
+			m, wider = c.with(m, release{past, w.node, lanes.Scope(scope)}), past
+		}
+	}
+	return m
+}
+
+// maxSignals is how many volatile writes in a row count as flags after a fence. The rest are payload again.
+const maxSignals = 32
+
+func (c *Checker) fence(w *Warp, lane int, s *site) {
+	p := &w.patterns[lane]
+	p.heard = c.acquire(w, lane, p.heard, s.Scope)
+	if p.word != nil && !w.sections[lane].isOpen() {
+		c.openSection(w, lane, p.site, p.word, p.version)
+	}
+	p.word = nil
+	w.fenced, w.signalsLeft = w.fenced|1<<lane, maxSignals
+	// Every thread's first fence is the runtime's, with nothing to release. Its stamp would ride on each later atomic.
+	if !w.active {
+		return
+	}
+	past := w.stamp(lane)
+	for scope := range s.Scope + 1 {
+		p.fenced[scope] = past
+	}
+	if s.Order&lanes.Sequential != 0 && c.options.Staleness > 0 {
+		if s.Scope == lanes.NodeScope {
+			w.node.flushed = join(w.node.flushed, past.asClock())
+		} else {
+			c.flushed = join(c.flushed, past.asClock())
+		}
+	}
+	w.time = c.tick()
+}
+
+// signals reports whether a row is of volatile writes that follow a fence, as a flag's do in old CUDA.
+func (w *Warp) signals(s *site, mask lanes.Mask) bool {
+	if w.fenced&mask == 0 || s.Kind != lanes.Store || s.Order != lanes.Volatile {
+		return false
+	}
+	if w.signalsLeft--; w.signalsLeft < 0 {
+		w.fenced = 0
+	}
+	return w.fenced != 0
+}

@@ -1,0 +1,98 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+
+	"meshplayground/internal/event"
+	"meshplayground/internal/lanes"
+)
+
+// race is two accesses that nothing orders, as they came in this run.
+type race struct {
+	first     reader
+	second    touch
+	sameValue bool
+	// sighting is that of the second's node at the time.
+	sighting sighting
+	// acquired says that the thread which made the sighting is ordered after the first access.
+	acquired bool
+	count    int
+}
+
+// party is one side of a race.
+type party struct {
+	*access
+	lane int
+}
+
+func (p party) isHost() bool { return p.warp.node.kernel == nil }
+
+func (p party) kind() string {
+	return [...]string{lanes.Load: "read", lanes.Store: "write", lanes.Atomic: "atomic", lanes.Reduction: "atomic"}[p.site.Kind]
+}
+
+func (p party) verb() string {
+	return map[string]string{"read": "reads", "write": "writes", "atomic": "atomically updates"}[p.kind()]
+}
+
+func (p party) side() event.Side {
+	if p.isHost() {
+		return event.Side{Access: p.kind(), Host: true}
+	}
+	n, k := p.warp.node, p.warp.node.kernel
+	return event.Side{
+		Access: p.kind(), Program: k.Name, System: k.system.index, Node: n.index, Warp: p.warp.index, Lane: p.lane,
+		Ticket: p.ticket, Nodes: k.Nodes, Warps: k.Warps,
+	}
+}
+
+func (r *race) isLook() bool { return (r.first.traits|r.second.traits)&ofPeer != 0 }
+
+// weight puts errors above warnings, and then far threads above near ones, since their cure serves for both.
+func (r *race) weight() int {
+	weight := 0
+	for _, holds := range [...]bool{!r.sameValue && !r.isLook(), r.first.warp.node != r.second.warp.node, r.first.warp != r.second.warp} {
+		if weight *= 2; holds {
+			weight++
+		}
+	}
+	return weight
+}
+
+func (c *Checker) reportRace(r *race) {
+	// A wide access meets the other in each of its cells, and counts once.
+	size := uint64(min(r.first.site.Bytes, r.second.site.Bytes))
+	count := r.count
+	if r.second.pointer%size != 0 {
+		count = 0
+	}
+	c.findings.add(siteKey{r.first.site, r.second.site, r.weight()}, count, func() *event.Finding { return c.wordRace(r, size) })
+}
+
+func (c *Checker) wordRace(r *race, size uint64) *event.Finding {
+	here, there := party{r.second.access, r.second.lane}, party{r.first.access, r.first.lanes.First()}
+	if here.isHost() && here.site.Place.Line == 0 {
+		here, there = there, here
+	}
+	memory := c.where(r.second.zone, r.second.pointer-r.second.pointer%size, size)
+	f := event.Errorf(event.Race, placeOf(here.warp, here.site), "race on %s", memory)
+	f.Threads = fmt.Sprintf("%s %s here", c.who(here.warp, here.lane, here.ticket), here.verb())
+	f.Conflict = &event.Conflict{Memory: memory, Sides: [2]event.Side{here.side(), there.side()}}
+	f.Related = []event.Related{{
+		Place:   placeOf(there.warp, there.site),
+		Message: fmt.Sprintf("%s %s the same bytes, and nothing orders the two", c.who(there.warp, there.lane, there.ticket), there.verb()),
+	}}
+	flag, notes := c.flagAdvice(r)
+	f.Related, f.Hint = append(f.Related, notes...), cmp.Or(specialAdvice(r), flag, orderAdvice(r))
+
+	const silence = `; if that is meant, put the comment "check: allow race" on the line`
+	switch {
+	case r.isLook():
+		f.Severity, f.Hint = event.Warning, "a look at another program's memory may find old and new values mixed"+silence
+	case r.sameValue:
+		f.Severity, f.Message = event.Warning, f.Message+", where both write the same value"
+		f.Hint = "let one thread do the write, or use mesh_rt_st_relaxed" + silence
+	}
+	return f
+}

@@ -1,0 +1,93 @@
+package check
+
+import (
+	"slices"
+
+	"meshplayground/internal/lanes"
+)
+
+// reader is some lanes' part in an access, which mostly is a read.
+type reader struct {
+	*access
+	lanes lanes.Mask
+}
+
+const (
+	// spareReaders bounds the lists of a run, to 16 bytes for each.
+	spareReaders = 8 << 20
+	shortList    = 8
+)
+
+// readerPool keeps lists short: they grow with the warps that nothing orders, and not with time.
+type readerPool struct {
+	spare int
+	// forgot says that a list has lost readers for want of room.
+	forgot bool
+	later  map[readerKey]lanes.Mask
+}
+
+type readerKey struct {
+	warp   *Warp
+	traits traits
+	scope  lanes.Scope
+	bytes  uint32
+}
+
+func (a *access) key() readerKey { return readerKey{a.warp, a.traits, a.site.Scope, a.site.Bytes} }
+
+// add appends to a list on behalf of a lane that is now making an access.
+func (c *Checker) add(list []reader, r reader, now *access, lane int) []reader {
+	if n := len(list); n > 0 && list[n-1].access == r.access {
+		list[n-1].lanes |= r.lanes
+		return list
+	} else if n > 0 && list[n-1].lanes&^r.lanes == 0 && list[n-1].key() == r.key() {
+		list[n-1] = r
+		return list
+	}
+	if len(list) == cap(list) && len(list) >= shortList {
+		list = c.makeRoom(list, now, lane)
+	}
+	return append(list, r)
+}
+
+// makeRoom drops the readers for which a later one stands: whatever races with them races with that too.
+func (c *Checker) makeRoom(list []reader, now *access, lane int) []reader {
+	pool := &c.readers
+	if pool.later == nil {
+		pool.later = map[readerKey]lanes.Mask{}
+	}
+	clear(pool.later)
+	own := now.key()
+	for i := len(list) - 1; i >= 0; i-- {
+		r := &list[i]
+		key := r.key()
+		later := pool.later[key]
+		pool.later[key], r.lanes = later|r.lanes, r.lanes&^later
+		if own.warp = key.warp; own == key && (!now.is(strong) || !c.narrow) {
+			r.lanes = now.warp.unseen(lane, r.warp, r.time, r.lanes)
+		}
+	}
+	list = slices.DeleteFunc(list, func(r reader) bool { return r.lanes == 0 })
+	switch {
+	case len(list) <= cap(list)/2:
+		return list
+	case pool.spare >= cap(list):
+		pool.spare -= cap(list)
+		return append(make([]reader, 0, 2*cap(list)), list...)
+	}
+	pool.forgot = true
+	c.random.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+	return slices.Delete(list, cap(list)/2, len(list))
+}
+
+// noteRead makes an access a cell's newest read.
+func (c *Checker) noteRead(cl *cell, a *access, lane int) {
+	bit := lanes.Mask(1) << lane
+	if old := cl.read; old == a {
+		bit |= cl.readLanes
+	} else if old != nil && (old.traits != a.traits || a.is(strong) || a.warp.unseen(lane, old.warp, old.time, cl.readLanes) != 0) {
+		m := cl.extended()
+		m.readers = c.add(m.readers, reader{old, cl.readLanes}, a, lane)
+	}
+	cl.read, cl.readLanes = a, bit
+}

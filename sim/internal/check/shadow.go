@@ -1,0 +1,107 @@
+package check
+
+import (
+	"slices"
+
+	"meshplayground/internal/lanes"
+)
+
+// cell is the history of four bytes, or of one where they have been used apart: the last weak
+// write, and the reads and strong accesses since.
+type cell struct {
+	write, read *access
+	more        *more
+	// readLanes made the newest read, and writeLane the write, which left value.
+	readLanes lanes.Mask
+	value     uint32
+	writeLane uint8
+	// special says that more has bytes or a word.
+	special bool
+}
+
+// more is what few cells need.
+type more struct {
+	readers []reader
+	bytes   *[cellBytes]cell
+	word    *word
+}
+
+const (
+	cellBytes = 4
+	pageCells = 256
+)
+
+// space holds the cells of an allocation, in pages that are made when first touched.
+type space struct{ pages []*[pageCells]cell }
+
+func newSpace(bytes uint64) *space {
+	return &space{pages: make([]*[pageCells]cell, bytes/(cellBytes*pageCells)+1)}
+}
+
+func (s *space) cell(pointer uint64) *cell {
+	index := uint32(pointer) / cellBytes
+	page := &s.pages[index/pageCells]
+	if *page == nil {
+		*page = new([pageCells]cell)
+	}
+	return &(*page)[index%pageCells]
+}
+
+func (c *cell) extended() *more {
+	if c.more == nil {
+		c.more = &more{}
+	}
+	return c.more
+}
+
+func (c *cell) word() *word {
+	if !c.special {
+		return nil
+	}
+	return c.more.word
+}
+
+func (c *cell) setWord(wd *word) { c.extended().word, c.special = wd, wd != nil }
+
+func (c *cell) isSplit() bool { return c.special && c.more.bytes != nil }
+
+func (c *cell) split() {
+	bytes := new([cellBytes]cell)
+	for i := range bytes {
+		bytes[i] = *c
+		bytes[i].value = c.value >> (8 * i) & 0xff
+		if c.more != nil {
+			bytes[i].more = &more{readers: slices.Clone(c.more.readers), word: c.more.word}
+		}
+	}
+	*c = cell{more: &more{bytes: bytes}, special: true}
+}
+
+// piece is a cell, with the part of an access that falls to it.
+type piece struct {
+	*cell
+	pointer uint64
+	value   uint32
+}
+
+// pieces appends the cells of an aligned access of up to eight bytes.
+func (s *space) pieces(into []piece, pointer uint64, bytes uint32, value uint64) []piece {
+	for end := pointer + uint64(bytes); pointer < end; {
+		c := s.cell(pointer)
+		if bytes < cellBytes && !c.isSplit() {
+			c.split()
+		}
+		if c.isSplit() {
+			into = append(into, piece{&c.more.bytes[pointer%cellBytes], pointer, uint32(value & 0xff)})
+			pointer, value = pointer+1, value>>8
+		} else {
+			into = append(into, piece{c, pointer, uint32(value)})
+			pointer, value = pointer+cellBytes, value>>32
+		}
+	}
+	return into
+}
+
+func (c *cell) unwritten() bool {
+	return c.write == nil && (c.word() == nil || c.word().newest.write == nil)
+}

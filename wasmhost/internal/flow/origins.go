@@ -1,0 +1,88 @@
+package flow
+
+import (
+	"meshplayground/internal/lanes"
+	"meshplayground/internal/ptxtree"
+	"meshplayground/wasmhost/internal/isa"
+)
+
+// origin says which variable's address a value is computed from.
+type origin struct {
+	kind     originKind
+	variable *lanes.Variable
+}
+
+type originKind uint8
+
+const (
+	undecided originKind = iota
+	fromNone
+	fromOne
+	fromAny
+)
+
+// either is the origin of a value that is one of two.
+func (a origin) either(b origin) origin {
+	switch {
+	case a.kind == undecided || a == b:
+		return b
+	case b.kind == undecided:
+		return a
+	}
+	return origin{kind: fromAny}
+}
+
+func (p *Program) originOf(o *isa.Operand, origins []origin) origin {
+	switch {
+	case o.Kind == ptxtree.Register:
+		return origins[o.Reg.Index]
+	case o.Kind != ptxtree.Name:
+		return origin{kind: fromNone}
+	case p.variables[o.Sym.Var] != nil:
+		return origin{fromOne, p.variables[o.Sym.Var]}
+	}
+	return origin{kind: fromAny}
+}
+
+// findOrigins gives each register of a function an origin, by its index.
+func (p *Program) findOrigins(f *Func) []origin {
+	origins := make([]origin, len(f.Regs))
+	for changed := true; changed; {
+		changed = false
+		for in := range f.insts() {
+			result := p.derive(in, origins)
+			for _, dst := range in.Dst {
+				if dst.Reg != nil {
+					old := origins[dst.Reg.Index]
+					origins[dst.Reg.Index] = old.either(result)
+					changed = changed || origins[dst.Reg.Index] != old
+				}
+			}
+		}
+	}
+	return origins
+}
+
+// derive keeps an origin only through the operations by which a compiler moves a pointer within its variable.
+func (p *Program) derive(in *isa.Inst, origins []origin) origin {
+	switch {
+	case in.Base != nil || in.Op == "setp":
+		return origin{kind: fromNone}
+	case in.Op == "selp":
+		return p.originOf(&in.Src[0], origins).either(p.originOf(&in.Src[1], origins))
+	}
+	result := origin{kind: fromNone}
+	for i := range in.Src {
+		keeps := in.Op == "mov" || in.Op == "cvta" || in.Op == "add" || in.Op == "or" || in.Op == "sub" && i == 0 || in.Op == "mad" && i == 2
+		switch o := p.originOf(&in.Src[i], origins); {
+		case o.kind == undecided:
+			return o
+		case o.kind == fromNone:
+		case keeps && result.kind == fromNone:
+			result = o
+		default:
+			result = origin{kind: fromAny}
+		}
+	}
+	return result
+}

@@ -1,0 +1,89 @@
+package scalar
+
+import (
+	"unsafe"
+
+	"meshplayground/internal/lanes"
+	"meshplayground/wasmhost/internal/isa"
+	"meshplayground/wasmhost/internal/wasm"
+)
+
+// Offsets within a lanes.Row.
+const (
+	atPointer = uint32(unsafe.Offsetof(lanes.Row{}.Pointer))
+	atValue   = uint32(unsafe.Offsetof(lanes.Row{}.Value))
+	atOld     = uint32(unsafe.Offsetof(lanes.Row{}.Old))
+)
+
+// logCursor is a lane's place in the log. Its locals exist only in a region that has accesses.
+type logCursor struct {
+	// rowsBytes is the size of one turn's rows.
+	rowsBytes uint32
+	// rows is the address of this turn's, and column is that plus 8 bytes for each lane before this one.
+	rows, column, bit wasm.Local
+}
+
+func (e *emitter) declareLog() {
+	if e.log.rowsBytes = uint32(len(e.Info.Regions[e.region.ID].Accesses)) * lanes.RowBytes; e.log.rowsBytes > 0 {
+		e.log.rows, e.log.column, e.log.bit = e.NewLocal(i32), e.NewLocal(i32), e.NewLocal(i32)
+	}
+}
+
+func (e *emitter) startLog() {
+	if e.log.rowsBytes > 0 {
+		e.Set(e.log.rows, c32(lanes.LogAddress))
+		e.Set(e.log.column, e.log.rows.Add(e.lane.Shl(c32(3))))
+		e.Set(e.log.bit, c32(1).Shl(e.lane.Expr))
+	}
+}
+
+func (e *emitter) turnLog() {
+	if e.log.rowsBytes > 0 {
+		e.Set(e.log.rows, e.log.rows.Add(c32(e.log.rowsBytes)))
+		e.Set(e.log.column, e.log.column.Add(c32(e.log.rowsBytes)))
+	}
+}
+
+func (e *emitter) markRow(row int) {
+	at := uint32(row) * lanes.RowBytes
+	e.Store(4, e.log.rows.Expr, at, word(e.log.rows.Expr, at).Or(e.log.bit.Expr))
+}
+
+func (e *emitter) fillRow(row int, field uint32, v wasm.Expr) {
+	e.Store(8, e.log.column.Expr, uint32(row)*lanes.RowBytes+field, v.Convert(i64, false))
+}
+
+// logAccess notes one element of an access that has passed its check, before it is made.
+func (e *emitter) logAccess(in *isa.Inst, at location, index int) {
+	row, logged := e.Row(in)
+	if !logged {
+		return
+	}
+	e.fillRow(row+index, atPointer, e.culprit.Add(c64(at.window+uint64(index*in.T.Bytes()))))
+	e.markRow(row + index)
+	if in.Orders() {
+		e.fillRow(row+index, atOld, at.element(in.T, index))
+	}
+}
+
+// logWritten notes what a write has left.
+func (e *emitter) logWritten(in *isa.Inst, at location, index int) {
+	if row, logged := e.Row(in); logged {
+		e.fillRow(row+index, atValue, at.element(in.T, index))
+	}
+}
+
+func (e *emitter) logDivisor(in *isa.Inst, divisor wasm.Expr) {
+	if row, logged := e.Row(in); logged {
+		e.If(divisor.IsZero())
+		e.markRow(row)
+		e.End()
+	}
+}
+
+// fence only shows in the log: lanes take turns on one memory, so all is in order already.
+func fence(e *emitter, in *isa.Inst) {
+	if row, logged := e.Row(in); logged {
+		e.markRow(row)
+	}
+}
