@@ -23,7 +23,7 @@ func newParser(cli *commandLine) *kong.Kong {
 		kong.Vars{"schedules": strconv.Itoa(run.DefaultSchedules)},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.TypeMapper(reflect.TypeFor[uint64](), mapper(parseNumber, "a whole number from 0 to 2^64-1")),
-		kong.TypeMapper(reflect.TypeFor[uint32](), mapper(parseIndex, "a whole number from 0 to 2^32-1")),
+		kong.TypeMapper(reflect.TypeFor[uint32](), mapper(parseIndex, "a whole number from 0 to 2^31-1")),
 		kong.TypeMapper(reflect.TypeFor[int](), mapper(positive(parseCount), "a whole number above 0")),
 		kong.TypeMapper(reflect.TypeFor[time.Duration](), mapper(positive(time.ParseDuration), "a time above 0 with its unit, such as 500ms, 30s or 2m")),
 		kong.NamedMapper("size", mapper(positive(parseSize), "a size above 0, such as 4096, 64KiB or 1.5GiB")),
@@ -83,7 +83,7 @@ func parseNumber(text string) (uint64, error) {
 
 func parseIndex(text string) (uint32, error) {
 	n, err := parseNumber(text)
-	if n > math.MaxUint32 {
+	if n > math.MaxInt32 {
 		return 0, strconv.ErrRange
 	}
 	return uint32(n), err
