@@ -101,38 +101,37 @@ func (s *simulator) chooseLeaders(w *warp) {
 	}
 }
 
-// runShuffled takes lanes through a region one by one in a random order, which is then that of their atomics.
+// runShuffled takes lanes through a region in four random parts, so that their atomics come in another order.
 func (s *simulator) runShuffled(w *warp, g group) (lanes.Next, error) {
-	var order [lanes.Width]int
-	count := 0
-	for lane := range g.mask.Lanes() {
-		at := s.below(int64(count + 1))
-		order[count], order[at] = order[at], lane
-		count++
+	if g.mask.Count() == 1 {
+		return s.runLogged(w, g)
 	}
+	bits := s.random.Uint64()
+	a, b := lanes.Mask(bits), lanes.Mask(bits>>lanes.Width)
 	fuel, effects := s.control.Fuel, s.control.Effects
-	leastFuel, all, allIdled := fuel, effects, true
-	var nexts [lanes.Width]lanes.Next
-	common := lanes.Split
-	for i, lane := range order[:count] {
+	leastFuel, all, idled := fuel, effects, lanes.Idled
+	for _, part := range [...]lanes.Mask{a & b, a &^ b, b &^ a, ^(a | b)} {
+		if part &= g.mask; part == 0 {
+			continue
+		}
 		s.control.Fuel, s.control.Effects = fuel, effects
-		next, err := s.runLogged(w, group{g.region, 1 << lane})
+		next, err := s.runLogged(w, group{g.region, part})
 		if err != nil {
 			return next, err
 		}
-		leastFuel, all = min(leastFuel, s.control.Fuel), all|s.control.Effects
-		allIdled = allIdled && s.control.Effects&lanes.Idled != 0
-		if nexts[lane] = next; i == 0 {
-			common = next
-		} else if next != common {
-			common = lanes.Split
+		leastFuel, all, idled = min(leastFuel, s.control.Fuel), all|s.control.Effects, idled&s.control.Effects
+		for lane := range part.Lanes() {
+			if next != lanes.Split {
+				w.mem.Next[lane] = next
+			}
 		}
 	}
-	if !allIdled {
-		all &^= lanes.Idled
+	s.control.Fuel, s.control.Effects = leastFuel, all&^lanes.Idled|idled
+	next := w.mem.Next[g.mask.First()]
+	if w.goingTo(next, g.mask) != g.mask {
+		next = lanes.Split
 	}
-	s.control.Fuel, s.control.Effects, w.mem.Next = leastFuel, all, nexts
-	return common, nil
+	return next, nil
 }
 
 // huntingMoment now and then takes the usual time, so that a script that polls gets on.

@@ -49,7 +49,7 @@ func (s *simulator) turn(w *warp) error {
 	s.noteChanges(w, t.effects)
 
 	switch {
-	case w.waiting(lanes.Timer) != 0:
+	case w.waiting(lanes.Timer) != 0, t.preempted && !t.over && len(w.ready) > 0:
 		s.schedule(w, w.clock)
 	case len(w.ready) > 0:
 		s.goOn(w, t.effects)
@@ -110,19 +110,23 @@ func (s *simulator) step(w *warp, t *turn) error {
 		return s.arrive(w, t, next, g.mask)
 	}
 	for left := g.mask; left != 0; {
-		var same lanes.Mask
 		next = w.mem.Next[left.First()]
-		for lane := range left.Lanes() {
-			if w.mem.Next[lane] == next {
-				same |= 1 << lane
-			}
-		}
+		same := w.goingTo(next, left)
 		if err := s.arrive(w, t, next, same); err != nil {
 			return err
 		}
 		left &^= same
 	}
 	return nil
+}
+
+func (w *warp) goingTo(next lanes.Next, among lanes.Mask) (same lanes.Mask) {
+	for lane := range among.Lanes() {
+		if w.mem.Next[lane] == next {
+			same |= 1 << lane
+		}
+	}
+	return same
 }
 
 func (w *warp) run(g group, stopAt uint32) (lanes.Next, error) {

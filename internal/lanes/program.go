@@ -45,7 +45,8 @@ type Region struct {
 	// FrameBytes is the part of the stack, from the lane's frame on, that may matter.
 	FrameBytes uint32
 	InKernel   bool
-	// Cost is the fuel of one turn. Orders says that a lane may end it with a strong access or a fence.
+	// Cost is the fuel of one turn. Orders says that a lane may end it with a strong access or a fence
+	// that is neither a fault nor a statistic.
 	Cost   int32
 	Orders bool
 	// Accesses are set only in a logged program.

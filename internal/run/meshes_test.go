@@ -123,8 +123,12 @@ func wantClean(t *testing.T, req Request, says []string, header map[string][]str
 		wantOK(t, summarise(t, req), says, prints)
 		return
 	}
-	wantOK(t, summarise(t, req), nil, prints)
-	wantOK(t, summarise(t, checked(req, *schedules)), says, nil)
+	plain, check := summarise(t, req), summarise(t, checked(req, *schedules))
+	wantOK(t, plain, nil, prints)
+	wantOK(t, check, says, nil)
+	if check.TimeNS != plain.TimeNS || !slices.Equal(check.Output, plain.Output) {
+		t.Errorf("schedule 0 is not the plain run: it ends at %d ns and not %d, or prints something else", check.TimeNS, plain.TimeNS)
+	}
 }
 
 var schedules = flag.Int("schedules", 4, "schedules under which a mesh must be clean")

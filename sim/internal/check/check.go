@@ -62,7 +62,6 @@ func New(programs []*lanes.Program, memory []byte, o Options) *Checker {
 		rows, c.narrow = max(rows, p.LogRows), c.narrow || hasNarrowScope(p)
 	}
 	c.log = unsafe.Slice((*lanes.Row)(unsafe.Pointer(&memory[lanes.LogAddress])), rows)
-	c.readers.spare = spareReaders
 	c.build(programs)
 	return c
 }

@@ -20,10 +20,13 @@ const (
 
 // readerPool keeps lists short: they grow with the warps that nothing orders, and not with time.
 type readerPool struct {
-	spare int
+	spare, nodes int
 	// forgot says that a list has lost readers for want of room.
 	forgot bool
-	later  map[readerKey]lanes.Mask
+	// later has, for the list being cleaned, the lanes that come again further on. For accesses
+	// like the present one, which nearly all are, it is kept by the id of their warp.
+	later     map[readerKey]lanes.Mask
+	laterLike []lanes.Mask
 }
 
 type readerKey struct {
@@ -32,6 +35,8 @@ type readerKey struct {
 	scope  lanes.Scope
 	bytes  uint32
 }
+
+func (w *Warp) id() int { return w.node.id*lanes.MaxWarps + w.index }
 
 func (a *access) key() readerKey { return readerKey{a.warp, a.traits, a.site.Scope, a.site.Bytes} }
 
@@ -54,18 +59,25 @@ func (c *Checker) add(list []reader, r reader, now *access, lane int) []reader {
 func (c *Checker) makeRoom(list []reader, now *access, lane int) []reader {
 	pool := &c.readers
 	if pool.later == nil {
-		pool.later = map[readerKey]lanes.Mask{}
+		pool.later, pool.laterLike = map[readerKey]lanes.Mask{}, make([]lanes.Mask, pool.nodes*lanes.MaxWarps)
 	}
 	clear(pool.later)
 	own := now.key()
 	for i := len(list) - 1; i >= 0; i-- {
 		r := &list[i]
 		key := r.key()
-		later := pool.later[key]
-		pool.later[key], r.lanes = later|r.lanes, r.lanes&^later
-		if own.warp = key.warp; own == key && (!now.is(strong) || !c.narrow) {
+		if own.warp = key.warp; own != key {
+			later := pool.later[key]
+			pool.later[key], r.lanes = later|r.lanes, r.lanes&^later
+			continue
+		}
+		later := &pool.laterLike[r.warp.id()]
+		if *later, r.lanes = *later|r.lanes, r.lanes&^*later; r.lanes != 0 && (!now.is(strong) || !c.narrow) {
 			r.lanes = now.warp.unseen(lane, r.warp, r.time, r.lanes)
 		}
+	}
+	for _, r := range list {
+		pool.laterLike[r.warp.id()] = 0
 	}
 	list = slices.DeleteFunc(list, func(r reader) bool { return r.lanes == 0 })
 	switch {

@@ -90,6 +90,7 @@ func (c *Checker) build(programs []*lanes.Program) {
 			k.zones, k.scratch, k.globals = k.mailboxZones(), k.scratchZones(), k.globalZones()
 		}
 	}
+	c.readers = readerPool{spare: spareReaders, nodes: id}
 }
 
 // Place says where a system's mailbox lies in the machine.

@@ -206,7 +206,9 @@ func undefined(at event.Place, name string) error {
 func (p *Program) describe(kernel *Func, o Options) {
 	for _, r := range p.Regions {
 		info := lanes.Region{FrameBytes: uint32(r.Func.Extent), InKernel: r.Func == kernel, Cost: int32(r.Cost), Place: r.place()}
-		info.Orders = slices.ContainsFunc(r.Blocks, func(b *Block) bool { return b.Yields && b.End == nil })
+		for in := range r.Insts() {
+			info.Orders = info.Orders || in.Orders() && in.Mark == ""
+		}
 		for _, reg := range r.Live {
 			info.Live = append(info.Live, r.Func.Slots[reg.Index])
 		}
