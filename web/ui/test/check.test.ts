@@ -92,7 +92,7 @@ test("letters go to the parties in the order of the list", () => {
   const warning: Finding = { ...race(thread({ access: "atomic" }), HOST), severity: "warning" };
   assert.deepEqual(listed(warning, deadlock()), [
     ["A waits a.c:1 warp 0", "B waits b.c:2 warp 1", "C waits host.star:3 the host"],
-    ["D atomic a.c:2 warp 0", "E writes host.star:1 the host"],
+    ["D atomic a.c:2 warp 0", "E writes host.star:1 the other"],
   ]);
   const letters = withParties(Array.from({ length: 30 }, () => race())).flatMap(({ parties }) => parties);
   assert.equal(new Set(letters.map(({ letter }) => letter)).size, 60);

@@ -9,6 +9,7 @@ export interface Party {
   /** Chooses its colour. */
   readonly side: 0 | 1;
   readonly does: string;
+  /** Of a race, this is a sentence that also says what they do. */
   readonly who: string;
 }
 
@@ -26,25 +27,25 @@ export function verbOf({ access }: Side): string {
 /** None for a finding of another kind. Letters are given out after the first `taken`. */
 export function partiesOf(finding: Finding, taken = 0): Party[] {
   const remarks = [finding, ...(finding.related ?? [])];
-  const party = (remark: Remark, index: number, does: string, host = false): Party => ({
+  const party = (remark: Remark, index: number, does: string, who: string): Party => ({
     remark,
     letter: letter(taken + index),
     side: index === 0 ? 0 : 1,
     does,
-    who: remark.threads || (host ? "the host" : ""),
+    who,
   });
   const conflict = conflictOf(finding);
   if (conflict)
     return remarks.slice(0, 2).map((remark, index) => {
       const side = conflict.sides[index === 0 ? 0 : 1];
-      return party(remark, index, verbOf(side), side.host);
+      return party(remark, index, verbOf(side), remark.threads || remark.message);
     });
   if (finding.kind !== "deadlock" || !finding.threads) return [];
   // The script's further places are the calls that led to its first.
   const host = remarks.find(({ file }) => file === SCRIPT);
   return remarks
     .filter((remark) => remark.threads || remark === host)
-    .map((remark, index) => party(remark, index, "waits", remark === host));
+    .map((remark, index) => party(remark, index, "waits", remark.threads || "the host"));
 }
 
 /** The findings as they are listed, each with its parties. No two parties have the same letter. */

@@ -30,11 +30,11 @@ export function FindingCard({ finding, parties = partiesOf(finding), actions }: 
       {parties.map(({ remark, letter, side, does, who }) => (
         <div key={letter} class={`site party side-${side}`}>
           <span>
-            <span class="party-tag">{`${letter} ${does}`}</span> {who}
+            <span class="party-tag">{conflict ? letter : `${letter} ${does}`}</span> {who}
           </span>
           {remark.file && <PlaceLink place={remark} />}
           {remark.source && <pre>{remark.source.trim()}</pre>}
-          {remark !== finding && <p class="muted">{remark.message}</p>}
+          {remark !== finding && remark.message !== who && <p class="muted">{remark.message}</p>}
         </div>
       ))}
       {finding.hint && (
