@@ -1,0 +1,3 @@
+// Package mutation holds the mutation test of the runtime and the examples. It takes away each
+// barrier, fence, acquire and release in turn, and holds a check of the result to verdicts.txt.
+package mutation
