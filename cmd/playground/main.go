@@ -25,6 +25,7 @@ type commandLine struct {
 	Serve  serveCommand  `cmd:"" default:"withargs" help:"Serve the web playground (the default)."`
 	Run    runCommand    `cmd:"" help:"Run a mesh."`
 	Check  checkCommand  `cmd:"" help:"Look for races and other bugs that a GPU hides, under many schedules."`
+	Learn  learnCommand  `cmd:"" help:"Take the course in a terminal, or grade a class."`
 	New    newCommand    `cmd:"" help:"Start a mesh in a new folder."`
 	Build  buildCommand  `cmd:"" help:"Compile a mesh to a folder that runs without clang."`
 	Worker workerCommand `cmd:"" help:"Lend this machine's GPUs, or its cores, to a server."`

@@ -27,7 +27,7 @@ var scriptNames = [][2]string{
 	{`p.halt()`, "Ends the kernel after its published tickets. The view, counters and scratch memory stay."},
 	{`p.launch()`, "Launches a halted program again. Its init does not run again."},
 	{`p.unload()`, "Empties the program's slot."},
-	{`expect(got, want, what="", rel=0, abs=0)`, "Returns whether the two agree. If not, the run fails at this line, and the script goes on.\nNumbers may differ by abs + rel * |want|. Lists and dicts are compared item by item."},
+	{`expect(got, want, what="", rel=0, abs=0, input=None)`, "Returns whether the two agree. If not, the run fails at this line, and the script goes on.\nNumbers may differ by abs + rel * |want|. Lists and dicts are compared item by item.\nA failure also shows input, or its item at the same index."},
 	{`print(..., sep=" ")`, "Prints a line of output."},
 	{`sprintf(format, ...)`, "Returns a string, by C's formats."},
 	{`sleep(ms)`, "Lets the mesh run for so many milliseconds of simulated time."},

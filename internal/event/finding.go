@@ -24,6 +24,7 @@ const (
 	Divergence  Kind = "divergence"
 	Deadlock    Kind = "deadlock"
 	Limit       Kind = "limit"
+	Lesson      Kind = "lesson"
 	Race        Kind = "race"
 	Uninit      Kind = "uninit"
 	Divide      Kind = "divide"

@@ -54,11 +54,23 @@ func (s *Summary) Add(e event.Event) {
 var rawControl = regexp.MustCompile(`[\x{7f}-\x{9f}]`)
 
 // Write prints the object, on one line.
-func (s *Summary) Write(w io.Writer) error {
+func (s *Summary) Write(w io.Writer) error { return writeJSON(w, s) }
+
+// FirstError is nil for a run that passed.
+func (s *Summary) FirstError() *event.Finding {
+	for _, f := range s.Findings {
+		if f.Severity == event.Error {
+			return f
+		}
+	}
+	return nil
+}
+
+func writeJSON(w io.Writer, object any) error {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(s); err != nil {
+	if err := encoder.Encode(object); err != nil {
 		return err
 	}
 	_, err := io.WriteString(w, rawControl.ReplaceAllStringFunc(text.String(), func(control string) string {

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -159,7 +160,7 @@ func (s *stream) fail(err error) {
 func (s *stream) sendFinding(original *event.Finding) {
 	finding := *original
 	finding.Message, finding.Hint = cut(finding.Message, maxMessageBytes), cut(finding.Hint, maxMessageBytes)
-	finding.Source = s.source(finding.Place)
+	finding.Source = cmp.Or(s.source(finding.Place), cut(finding.Source, maxSourceBytes))
 	finding.Related = append([]event.Related{}, finding.Related...)
 	for i := range finding.Related {
 		related := &finding.Related[i]

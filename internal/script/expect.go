@@ -20,9 +20,9 @@ const (
 )
 
 func (r *run) expect(c call) (starlark.Value, error) {
-	var got, want starlark.Value
+	var got, want, input starlark.Value
 	var whatValue, relValue, absValue starlark.Value = starlark.String(""), zero, zero
-	if err := c.unpack("got", &got, "want", &want, "what?", &whatValue, "rel?", &relValue, "abs?", &absValue); err != nil {
+	if err := c.unpack("got", &got, "want", &want, "what?", &whatValue, "rel?", &relValue, "abs?", &absValue, "input??", &input); err != nil {
 		return nil, err
 	}
 	what, ok := starlark.AsString(whatValue)
@@ -35,7 +35,7 @@ func (r *run) expect(c call) (starlark.Value, error) {
 	if err := cmp.Or(relErr, absErr); err != nil {
 		return nil, err
 	}
-	d := differ{ctx: r.ctx, rel: rel, abs: abs}
+	d := differ{ctx: r.ctx, rel: rel, abs: abs, input: input, outer: want}
 	if err := d.compare(got, want); err != nil {
 		return nil, err
 	}
@@ -62,6 +62,8 @@ func tolerance(name string, value starlark.Value) (float64, error) {
 type differ struct {
 	ctx      context.Context
 	rel, abs float64
+	// input is what outer, the whole of what is wanted, was worked out from. It may be nil.
+	input, outer starlark.Value
 	// path holds the indices and keys that lead to the values in hand.
 	path                  []starlark.Value
 	compared, differences int
@@ -81,7 +83,9 @@ func (d *differ) differs(describe func() string) {
 	if d.differences++; d.differences > 1 {
 		return
 	}
-	d.first = describe()
+	if d.first = describe(); d.input != nil {
+		d.first = "for input " + brief(d.inputHere()) + ", " + d.first
+	}
 	if len(d.path) > 0 {
 		where := ""
 		for _, step := range d.path {
@@ -89,6 +93,18 @@ func (d *differ) differs(describe func() string) {
 		}
 		d.first = "at " + shorten(where, maxWhatBytes) + ", " + d.first
 	}
+}
+
+// inputHere is the item of the input that goes with the values in hand, if it has one for each, and else all of it.
+func (d *differ) inputHere() starlark.Value {
+	inputs, isSequence := sequenceOf(d.input)
+	wanted, wantsSequence := sequenceOf(d.outer)
+	if !isSequence || !wantsSequence || inputs.Len() != wanted.Len() || len(d.path) == 0 {
+		return d.input
+	}
+	// The first step into a sequence is an index.
+	i, _ := starlark.AsInt32(d.path[0])
+	return inputs.Index(i)
 }
 
 func (d *differ) compare(got, want starlark.Value) error {

@@ -1,0 +1,91 @@
+package tutorials
+
+import (
+	"fmt"
+	"strings"
+
+	"meshplayground/internal/event"
+	"meshplayground/internal/mesh"
+	"meshplayground/internal/wire"
+)
+
+// Snippet is an example in a lesson's text, as a mesh that runs.
+type Snippet struct {
+	Name  string     `json:"name"`
+	Files wire.Files `json:"files"`
+	// File is the one that the text shows.
+	File string `json:"file"`
+	// Check says that it is to be checked, and not just run.
+	Check bool `json:"check"`
+
+	// finds is the kind of error that it is meant to give, if any.
+	finds event.Kind
+	place event.Place
+}
+
+// aroundStatements makes a task of a snippet that is not a whole program.
+const aroundStatements = `#include <assert.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "mesh/rt.h"
+
+static void init(const mesh_ctx *c) {}
+
+static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t arg) {
+#include "example.h"
+    return 0;
+}
+
+MESH_PROGRAM(init, task);
+`
+
+// oneTicketEach shows a result only where the snippet returns one.
+const oneTicketEach = `p = program("example")
+for ticket in [p.publish(OP_TASK, arg) for arg in range(%s)]:
+    result = p.wait(ticket)
+    if %s:
+        print("result:", result)
+`
+
+// newSnippet takes the words after a fence, such as "c check warps=2 finds=race".
+func (l *Lesson) newSnippet(info []string, code string, at event.Place) (Snippet, error) {
+	s := Snippet{Name: "example", Check: info[1] == "check", place: at}
+	if info[1] != "run" && !s.Check || info[0] != "c" && info[0] != "python" {
+		return s, broken(at, "a fence is marked with a language alone, or with c or python and then run or check")
+	}
+	manifest, tickets := "", "1"
+	for _, option := range info[2:] {
+		switch key, value, _ := strings.Cut(option, "="); {
+		case key == "finds":
+			s.finds = event.Kind(value)
+		case key == "tickets" && info[0] == "c":
+			tickets = value
+		case info[0] == "c":
+			manifest += key + " = " + value + "\n"
+		default:
+			return s, broken(at, "a script takes no option %q", option)
+		}
+	}
+
+	showsResult := "False"
+	if strings.Contains(code, "return ") {
+		showsResult = "True"
+	}
+	files := mesh.Files{mesh.ManifestName: []byte(manifest), mesh.ScriptName: fmt.Appendf(nil, oneTicketEach, tickets, showsResult)}
+	switch {
+	case info[0] == "python":
+		s.Name, s.File, files = l.Name, mesh.ScriptName, l.start.Overlay(nil)
+	case strings.Contains(code, "MESH_PROGRAM"):
+		s.File = "example.c"
+	default:
+		s.File, files["example.c"] = "example.h", []byte(aroundStatements)
+	}
+	files[s.File] = []byte(code)
+	s.Files = wire.FilesOf(files)
+	if m, findings := mesh.Parse(files, s.Name, limits); m == nil {
+		return s, broken(at, "%s", findings[0].Message).WithHint("%s", findings[0].Hint)
+	}
+	return s, nil
+}

@@ -1,0 +1,85 @@
+package tutorials
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"meshplayground/internal/event"
+	"meshplayground/internal/mesh"
+	"meshplayground/internal/report"
+	"meshplayground/internal/run"
+)
+
+// Verify runs all of a lesson's meshes, with the inputs of a seed, and returns what is not as its author means:
+// the solution passes, the start compiles and fails, each wrong answer fails for its reason, and each snippet runs.
+func (l *Lesson) Verify(ctx context.Context, seed uint64) (problems []*event.Finding) {
+	want := func(at event.Place, what, reason string, req run.Request, refusal error) {
+		got := report.NewSummary()
+		if refusal != nil {
+			run.Refuse(refusal, seed, got.Add)
+		} else {
+			run.Run(ctx, req, got.Add)
+		}
+		if problem := judge(got, reason); problem != nil {
+			problem.Place, problem.Message = at, fmt.Sprintf("with seed %d, %s %s", seed, what, problem.Message)
+			problems = append(problems, problem)
+		}
+	}
+	graded := func(f folder, what, reason string, answer mesh.Files) {
+		req, refusal := l.Grading(l.start.Overlay(answer), seed, run.ServerLimits)
+		if what == "the start" && req.Files != nil {
+			// It must compile and fail by itself, even if it lacks what the lesson requires.
+			refusal = nil
+		}
+		want(f.place("", 0), what, reason, req, refusal)
+	}
+
+	if l.Exercise {
+		graded(l.folder.sub("start"), "the start", cmp.Or(l.settings.Fails, anyReason), nil)
+	} else {
+		req := run.Request{Files: l.start, Name: l.Name, Seed: seed, Limits: run.ServerLimits, Check: &run.Check{Schedules: 2}}
+		want(l.folder.place("start", 0), "the start", l.settings.Fails, req, nil)
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.answers)) {
+		graded(l.answerFolder(name), "this answer", l.settings.Wrong[name], l.answers[name])
+	}
+	for _, s := range l.Snippets {
+		req := run.Request{Files: s.Files.Mesh(), Name: s.Name, Limits: run.ServerLimits}
+		if s.Check {
+			req.Check = &run.Check{Schedules: run.DefaultSchedules}
+		}
+		want(s.place, "this example", string(s.finds), req, nil)
+	}
+	return problems
+}
+
+const anyReason = "*"
+
+// judge compares an outcome with "KIND" or "KIND: TEXT", which the first error must match. Without a reason, there must be no finding but notes.
+func judge(got *report.Summary, reason string) *event.Finding {
+	first := got.FirstError()
+	kind, text, _ := strings.Cut(reason, ":")
+	var problem *event.Finding
+	switch warning := slices.IndexFunc(got.Findings, func(f *event.Finding) bool { return f.Severity == event.Warning && f.Kind == event.Compile }); {
+	case reason == "" && first != nil:
+		problem = broken(event.Place{}, "should pass, and fails")
+	case reason == "" && warning >= 0:
+		problem, first = broken(event.Place{}, "draws a warning"), got.Findings[warning]
+	case reason == "":
+		return nil
+	case first == nil:
+		return broken(event.Place{}, "should fail, and passes")
+	case reason == anyReason && got.Status != event.Failed:
+		problem = broken(event.Place{}, "should compile, and does not")
+	case reason != anyReason && (string(first.Kind) != kind || !strings.Contains(first.Message, strings.TrimSpace(text))):
+		problem = broken(event.Place{}, "should fail with %q, and fails with %s", reason, first.Kind)
+	default:
+		return nil
+	}
+	problem.Related = []event.Related{{Message: first.Message, Place: first.Place, Source: first.Source, Threads: first.Threads}}
+	return problem
+}
