@@ -222,6 +222,10 @@ func (l Level) arguments() []string {
 		"-fconvergent-functions",
 		// Merging the stores in two arms of a branch would lose both their lines.
 		"-mllvm", "-sink-common-insts=false",
+		// So would moving a division or a load to the branch that uses it.
+		"-mllvm", "-disable-machine-sink",
+		// This stops loads that the source does not make, which a check would report. It adds no instrumentation.
+		"-mllvm", "-force-attribute=sanitize_thread",
 		// Floats give the same bits on every back end.
 		"-ffp-contract=off", "-Xclang", "-fdenormal-fp-math-f32=preserve-sign",
 		"-gline-directives-only", "-fdebug-compilation-dir=.",
