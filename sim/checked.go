@@ -102,7 +102,7 @@ func (s *simulator) checkedStep(w *warp, t *turn, g group, stopAt uint32) (next 
 	for {
 		if s.hunt != nil && regions[g.region].Orders {
 			next, err = s.runShuffled(w, g)
-			t.preempted = s.preempts()
+			t.preempted = s.lingers(t, &regions[g.region]) || s.preempts()
 		} else {
 			next, err = s.runLogged(w, g)
 		}

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"slices"
 	"time"
 
 	"meshplayground/internal/lanes"
@@ -76,6 +77,20 @@ func (s *simulator) takeByRank() *warp {
 }
 
 func (s *simulator) preempts() bool { return s.below(s.hunt.demotion) == 0 }
+
+// longestLinger is about what a node needs to wake and start a task.
+const longestLinger = 4096
+
+// lingers now and then holds up a warp that may have just taken a lock, so that others get to take theirs.
+// A demotion is not enough, since it gives way only to the warps that are due.
+func (s *simulator) lingers(t *turn, r *lanes.Region) bool {
+	locks := func(a lanes.Access) bool { return a.Swaps || a.Replaces }
+	if s.control.Effects&(lanes.ChangedGlobal|lanes.ChangedShared) == 0 || !slices.ContainsFunc(r.Accesses, locks) || s.below(4) != 0 {
+		return false
+	}
+	t.pause = s.below(longestLinger)
+	return true
+}
 
 // endRankedTurn moves the clock by the warp's share of it, so that time passes as if all that are due ran at once.
 func (s *simulator) endRankedTurn(w *warp, t *turn) {
