@@ -79,6 +79,8 @@ type Access struct {
 	// Copied marks a load whose value is at most copied to the thread's own memory, and Unused one that is not even that.
 	Copied, Unused bool
 	Bytes          uint32
+	// Before and After are the bytes around a load that may belong to the struct that it helps to copy.
+	Before, After uint32
 	// Within is the variable from whose address the pointer was computed, if that is certain.
 	Within *Variable
 	// Result is where a strong load leaves its value for the next region. Its Bytes are 0 if nowhere.

@@ -90,9 +90,12 @@ func (c *Checker) against(t *touch, earlier reader, sameValue bool) {
 	if mask == 0 || (t.traits|earlier.traits)&meant != 0 || mutuallyAtomic(t.access, earlier.access) {
 		return
 	}
-	r := race{second: *t, first: reader{earlier.access, mask}, sameValue: sameValue, sighting: t.warp.node.sighting, count: mask.Count()}
-	if seen := r.sighting; seen.read != nil {
-		r.acquired = seen.read.warp.unseen(seen.lane, earlier.warp, earlier.time, mask) == 0
+	r := race{second: *t, first: reader{earlier.access, mask}, sameValue: sameValue, count: mask.Count()}
+	// In a lock, the other threads of the node see only each other's attempts.
+	for _, seen := range [...]sighting{t.warp.node.sighting, t.warp.patterns[t.lane].sighting} {
+		if seen.follows(earlier.access) && seen.read.ticket == t.ticket {
+			r.sighting, r.acquired = seen, seen.read.warp.unseen(seen.lane, earlier.warp, earlier.time, mask) == 0
+		}
 	}
 	if !r.awaitsSection() {
 		c.reportRace(&r)

@@ -36,7 +36,7 @@ var scopeNames = [...]string{lanes.NodeScope: "cta", lanes.DeviceScope: "gpu", l
 // flagAdvice says why a flag that the second side has seen, and that the first side's node stored after its access, does not order the two.
 func (c *Checker) flagAdvice(r *race) (hint string, notes []event.Related) {
 	seen, first := r.sighting, r.first
-	if seen.read == nil || seen.version.write.warp.node != first.warp.node || seen.version.write.time < first.time || seen.read.ticket != r.second.ticket {
+	if seen.read == nil {
 		return "", nil
 	}
 	store, load, lane := seen.version.write, seen.read, first.lanes.First()

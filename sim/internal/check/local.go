@@ -9,16 +9,20 @@ import (
 
 func isLocal(pointer uint64) bool { return pointer >= lanes.Pointer(lanes.FrameID) }
 
-// writtenAt returns the flags of some bytes of a lane's stack.
-func (c *Checker) writtenAt(w *Warp, lane int, pointer uint64, size uint32) []byte {
+// variableAt returns the flags of the variable in a lane's stack that a pointer is in.
+func (c *Checker) variableAt(w *Warp, lane int, pointer uint64) []byte {
 	stackBytes := w.node.kernel.program.StackBytes
 	if w.written == nil {
 		w.written = make([]byte, lanes.Width*stackBytes)
 	}
 	stacks := (*lanes.Warp)(unsafe.Pointer(&c.memory[w.block])).Stacks
 	entry := int64(stacks) + int64(lane)*stackBytes + int64(pointer>>lanes.OffsetBits-lanes.FrameID)*int64(lanes.AllocationBytes)
-	address := (*lanes.Allocation)(unsafe.Pointer(&c.memory[entry])).Address + uint32(pointer)
-	return w.written[address-stacks:][:size]
+	variable := (*lanes.Allocation)(unsafe.Pointer(&c.memory[entry]))
+	return w.written[variable.Address-stacks:][:variable.Bytes]
+}
+
+func (c *Checker) writtenAt(w *Warp, lane int, pointer uint64, size uint32) []byte {
+	return c.variableAt(w, lane, pointer)[uint32(pointer):][:size]
 }
 
 func (c *Checker) newVariable(w *Warp, s *site, row *lanes.Row) {
@@ -40,7 +44,7 @@ func fill(flags []byte) {
 // local checks an access to a thread's own memory. The compiler copies structs whole, padding and unset fields too.
 func (c *Checker) local(w *Warp, lane int, s *site, pointer uint64) {
 	flags := c.writtenAt(w, lane, pointer, s.Bytes)
-	if s.Kind != lanes.Store && !s.Copied && bytes.IndexByte(flags, 1) < 0 {
+	if s.Kind != lanes.Store && !s.Copied && bytes.IndexByte(flags, 1) < 0 && !c.localNeighbourWritten(w, lane, s, pointer) {
 		c.unwrittenLocal(w, lane, s)
 	}
 	if s.Kind != lanes.Load {

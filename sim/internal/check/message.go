@@ -51,12 +51,17 @@ func (m message) knows(a *access, lane int) bool {
 type pattern struct {
 	// fenced is its past at the last fence of each scope or a wider one.
 	fenced [lanes.SystemScope + 1]*stamp
+	// released is its last write that was a release, and releasedOn the word.
+	released   release
+	releasedOn *word
 	// heard is what its relaxed reads have found, for a fence to acquire.
 	heard message
 	// word and version are those of its last relaxed read.
 	word    *word
 	version *version
 	site    *site
+	// sighting is the last time that it saw another's flag.
+	sighting sighting
 }
 
 func (w *Warp) knows(lane int, s *stamp) bool {
@@ -101,12 +106,21 @@ func (c *Checker) hear(w *Warp, lane int, s *site, wd *word, v *version) {
 }
 
 // tell adds a strong write's own releases to a message.
-func (c *Checker) tell(w *Warp, lane int, s *site, m message) message {
+func (c *Checker) tell(w *Warp, lane int, s *site, wd *word, m message) message {
+	p := &w.patterns[lane]
 	if s.Order&lanes.Release != 0 {
-		return c.with(m, release{w.stamp(lane), w.node, s.Scope})
+		wd.released = release{w.stamp(lane), w.node, s.Scope}
+		p.releasedOn, p.released = wd, wd.released
+		return c.with(m, wd.released)
+	}
+	// A release goes on in its thread's later writes to the word. The word or the thread remembers it, until each has had another.
+	if last := wd.released; last.stamp != nil && last.warp == w && last.lane == lane {
+		m = c.with(m, last)
+	} else if p.releasedOn == wd {
+		m = c.with(m, p.released)
 	}
 	var wider *stamp
-	for scope, past := range slices.Backward(w.patterns[lane].fenced[:s.Scope+1]) {
+	for scope, past := range slices.Backward(p.fenced[:s.Scope+1]) {
 		if past != wider {
 			m, wider = c.with(m, release{past, w.node, lanes.Scope(scope)}), past
 		}

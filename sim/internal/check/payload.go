@@ -109,7 +109,7 @@ func (c *Checker) checkWritten(t *touch, pieces []piece) {
 			unwritten = append(unwritten, p.pointer)
 		}
 	}
-	if len(unwritten) == len(pieces) || len(unwritten) > 0 && t.site.Order != lanes.Weak {
+	if len(unwritten) == len(pieces) && !t.sharedNeighbourWritten(unwritten[0]) || len(unwritten) > 0 && t.site.Order != lanes.Weak {
 		c.unwrittenShared(t, unwritten[0])
 	}
 }

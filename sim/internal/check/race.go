@@ -13,7 +13,7 @@ type race struct {
 	first     reader
 	second    touch
 	sameValue bool
-	// sighting is that of the second's node at the time.
+	// sighting is of a flag that the first's node wrote afterwards, by the second or else its node.
 	sighting sighting
 	// acquired says that the thread which made the sighting is ordered after the first access.
 	acquired bool
@@ -51,8 +51,9 @@ func (r *race) isLook() bool { return (r.first.traits|r.second.traits)&ofPeer !=
 
 // weight puts errors above warnings, and then far threads above near ones, since their cure serves for both.
 func (r *race) weight() int {
-	weight := 0
-	for _, holds := range [...]bool{!r.sameValue && !r.isLook(), r.first.warp.node != r.second.warp.node, r.first.warp != r.second.warp} {
+	weight, a, b, seen := 0, r.first.warp, r.second.warp, r.sighting
+	farFromFlag := a.node != b.node && seen.read != nil && (seen.version.write.warp != a || seen.read.warp != b)
+	for _, holds := range [...]bool{!r.sameValue && !r.isLook(), a.node != b.node, a != b, farFromFlag} {
 		if weight *= 2; holds {
 			weight++
 		}

@@ -14,8 +14,8 @@ type word struct {
 	newest *version
 	// writers leaves out those whose value a later writer has seen.
 	readers, writers []reader
-	// released is the last write that had a release of its own.
-	released *version
+	// released is the last release that a write to it has made.
+	released release
 }
 
 // version is a value that a word has had.
@@ -36,6 +36,11 @@ type sighting struct {
 	read    *access
 	lane    int
 	version *version
+}
+
+// follows reports whether the write that was seen came after an access, in the same node.
+func (s sighting) follows(a *access) bool {
+	return s.read != nil && s.version.write.warp.node == a.warp.node && s.version.write.time >= a.time
 }
 
 // synchronise checks one lane's fence or strong access, and reports whether it gave a load an older value.
@@ -144,27 +149,23 @@ func (c *Checker) read(t *touch, wd *word, v *version) {
 
 func (t *touch) noteSighting(v *version) {
 	if v.write != nil && (v.write.warp != t.warp || v.lane != t.lane) && t.zone.kind != runtimeMailbox && !t.zone.inInbox(t.pointer) {
-		t.warp.node.sighting = sighting{t.access, t.lane, v}
+		seen := sighting{t.access, t.lane, v}
+		t.warp.node.sighting, t.warp.patterns[t.lane].sighting = seen, seen
 	}
 }
 
 func (c *Checker) write(t *touch, wd *word, value uint64) {
 	w, s, old := t.warp, t.site, wd.newest
 	v := &version{value: value, write: t.access, lane: t.lane}
-	switch last := wd.released; {
-	case s.Kind != lanes.Store:
+	if s.Kind != lanes.Store {
 		v.message = old.message
-	case last != nil && last.write.warp == w && last.lane == t.lane:
-		v.message = last.message
 	}
 	if s.Kind == lanes.Atomic {
 		c.hear(w, t.lane, s, wd, old)
 		t.noteSighting(old)
 	}
 	w.active = true
-	if v.message = c.tell(w, t.lane, s, v.message); s.Order&lanes.Release != 0 {
-		wd.released = v
-	}
+	v.message = c.tell(w, t.lane, s, wd, v.message)
 	if s.Kind == lanes.Atomic || observed(old, w, t.lane) {
 		clear(wd.writers)
 		wd.writers = wd.writers[:0]

@@ -177,7 +177,8 @@ func (c *Checker) zoneAt(w *Warp, lane int, s *site, pointer uint64) (*zone, err
 	case z.kind == runtimeShared && pointer+8 >= z.end && s.Bytes != 8:
 		// The runtime keeps a pointer there, just before the program's bytes.
 		return nil, c.outOfBounds(w, lane, s, pointer, z)
-	case z.kind == runtimeShared && s.inProgram:
+	case z.kind == runtimeShared && (s.inProgram || s.Order == lanes.Weak):
+		// The runtime's own accesses are volatile.
 		return nil, c.outOfBounds(w, lane, s, pointer, z)
 	case z.kind == runtimeShared:
 		s.inRuntime, s.runtimeLane = pointer, lane

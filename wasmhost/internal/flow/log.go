@@ -15,6 +15,38 @@ func (p *Program) Row(in *isa.Inst) (index int, logged bool) {
 	return index, logged
 }
 
+// ChoiceRow returns the row of a load whose value only this operand of a selp takes.
+// The load does not count in the lanes that pick the other operand.
+func (p *Program) ChoiceRow(o *isa.Operand) (index int, found bool) {
+	index, found = p.choices[o]
+	return index, found
+}
+
+// findChoices undoes what clang 19 makes of "c ? x : y", which is to load both.
+func (p *Program) findChoices(b *Block, u uses) {
+	loaded := map[*ptxtree.Reg]int{}
+	for _, in := range b.Insts {
+		for i := range 2 {
+			if in.Op != "selp" {
+				break
+			}
+			if row, found := loaded[in.Src[i].Reg]; found && u.reads[in.Src[i].Reg] == 1 {
+				p.choices[&in.Src[i]] = row
+			}
+		}
+		row, logged := p.rows[in]
+		for i, dst := range in.Dst {
+			if delete(loaded, dst.Reg); logged && dst.Reg != nil && isPlain(in, "ld") {
+				loaded[dst.Reg] = row + i
+			}
+		}
+	}
+}
+
+func isPlain(in *isa.Inst, op string) bool {
+	return in.Op == op && !in.Orders() && !in.Has("volatile") && !ParamAccess(in)
+}
+
 // Locals are the variables of a frame that pointers can reach, by position. In a logged
 // program, each has the row of that number in the function's first region.
 func (f *Func) Locals() []*ptxtree.Var {
@@ -26,7 +58,7 @@ const shortLoop = 16
 
 // describeLog lists the accesses of each region.
 func (p *Program) describeLog() {
-	p.rows = map[*isa.Inst]int{}
+	p.rows, p.choices = map[*isa.Inst]int{}, map[*isa.Operand]int{}
 	fenced := p.findFenced()
 	var f *Func
 	var u uses
@@ -41,6 +73,7 @@ func (p *Program) describeLog() {
 			}
 		}
 		for _, b := range r.Blocks {
+			copies := findCopies(b)
 			for _, in := range b.Insts {
 				a, logged := accessOf(in)
 				if !logged {
@@ -54,10 +87,14 @@ func (p *Program) describeLog() {
 					if a.Kind == lanes.Load {
 						u.describe(&a, in.Dst[i].Reg, fenced[b], b.loop != 0 && !u.varying[loopRegister{b.loop, in.Base.Reg}] && r.Cost < shortLoop)
 						a.Result = resultOf(in, b)
+						if isPlain(in, "ld") && u.onlyStored(in.Dst[i].Reg) {
+							a.Before, a.After = copies.around(in, i)
+						}
 					}
 					accesses = append(accesses, a)
 				}
 			}
+			p.findChoices(b, u)
 		}
 		info := &p.Info.Regions[r.ID]
 		info.Accesses = accesses
@@ -119,7 +156,7 @@ func resultOf(in *isa.Inst, b *Block) lanes.Register {
 }
 
 // findFenced returns the blocks from whose instructions a thread can get to a fence
-// with no other strong access and no block barrier on the way.
+// with no block barrier on the way, and no strong access but an attempt at a lock.
 func (p *Program) findFenced() map[*Block]bool {
 	earlier := map[*Block][]*Block{}
 	var work []*Block
@@ -133,8 +170,11 @@ func (p *Program) findFenced() map[*Block]bool {
 				}
 			case b.End != nil && (b.End.Op == "bar" || b.End.Op == "barrier") && !b.End.Has("warp"):
 			case b.End == nil && b.Yields:
-				if op := b.Insts[len(b.Insts)-1].Op; op == "fence" || op == "membar" {
+				switch last := b.Insts[len(b.Insts)-1]; {
+				case last.Op == "fence" || last.Op == "membar":
 					work = append(work, b)
+				case last.Which("cas", "exch") != "" && last.Mark == "":
+					earlier[b.Succs[0]] = append(earlier[b.Succs[0]], b)
 				}
 			default:
 				for _, next := range b.Succs {

@@ -64,6 +64,7 @@ func (p *Program) findOrigins(f *Func) []origin {
 }
 
 // derive keeps an origin only through the operations by which a compiler moves a pointer within its variable.
+// An address minus a register may be the distance between two pointers, which can index anything.
 func (p *Program) derive(in *isa.Inst, origins []origin) origin {
 	switch {
 	case in.Base != nil || in.Op == "setp":
@@ -73,7 +74,7 @@ func (p *Program) derive(in *isa.Inst, origins []origin) origin {
 	}
 	result := origin{kind: fromNone}
 	for i := range in.Src {
-		keeps := in.Op == "mov" || in.Op == "cvta" || in.Op == "add" || in.Op == "or" || in.Op == "sub" && i == 0 || in.Op == "mad" && i == 2
+		keeps := in.Op == "mov" || in.Op == "cvta" || in.Op == "add" || in.Op == "or" || in.Op == "sub" && in.Src[1].Kind == ptxtree.Integer || in.Op == "mad" && i == 2
 		switch o := p.originOf(&in.Src[i], origins); {
 		case o.kind == undecided:
 			return o

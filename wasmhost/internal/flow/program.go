@@ -45,6 +45,7 @@ type Program struct {
 	addresses map[*ptxtree.Var]uint64
 	variables map[*ptxtree.Var]*lanes.Variable
 	rows      map[*isa.Inst]int
+	choices   map[*isa.Operand]int
 	liveCount int
 	slots     [2][]lanes.Register
 }

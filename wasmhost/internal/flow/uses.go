@@ -1,15 +1,19 @@
 package flow
 
 import (
+	"slices"
+
 	"meshplayground/internal/lanes"
 	"meshplayground/internal/ptxtree"
 )
 
 // uses says what may become of the value in each of a function's registers.
 type uses struct {
-	// A value is read if anything takes it, used if that is more than a copy to local memory,
-	// steering if it may decide a branch, and compared if it is tested for equality with another.
-	read, used, steering, compared map[*ptxtree.Reg]bool
+	// reads counts the operands that name it.
+	reads map[*ptxtree.Reg]int
+	// A value is used if it is more than copied to local memory, and consumed if more than copied to any by a weak store.
+	// It is steering if it may decide a branch, and compared if it is tested for equality with another.
+	used, consumed, steering, compared map[*ptxtree.Reg]bool
 	// varying has the registers that each loop writes.
 	varying map[loopRegister]bool
 }
@@ -21,11 +25,11 @@ type loopRegister struct {
 
 func (f *Func) findUses() uses {
 	type regs = []*ptxtree.Reg
-	sources, copies := map[*ptxtree.Reg]regs{}, map[*ptxtree.Reg]regs{}
-	var read, used, steering, compared regs
-	varying := map[loopRegister]bool{}
+	sources, copies, parts := map[*ptxtree.Reg]regs{}, map[*ptxtree.Reg]regs{}, map[*ptxtree.Reg]regs{}
+	var used, consumed, steering, compared regs
+	reads, varying := map[*ptxtree.Reg]int{}, map[loopRegister]bool{}
 	for _, b := range f.Blocks {
-		b.Registers(func(reg *ptxtree.Reg) { read = append(read, reg) }, func(reg *ptxtree.Reg) { varying[loopRegister{b.loop, reg}] = true })
+		b.Registers(func(reg *ptxtree.Reg) { reads[reg]++ }, func(reg *ptxtree.Reg) { varying[loopRegister{b.loop, reg}] = true })
 		if b.Cond != nil {
 			steering = append(steering, b.Cond.Reg)
 		}
@@ -38,11 +42,16 @@ func (f *Func) findUses() uses {
 			}
 		}
 		if in.Base != nil {
-			used = append(used, in.Base.Reg)
+			used, consumed = append(used, in.Base.Reg), append(consumed, in.Base.Reg)
 		}
 		moves := in.Op == "mov" || in.Op == "cvt" || in.Op == "pack" || in.Op == "unpack" || in.Op == "shfl"
 		if !moves && (in.Op != "st" || in.Space != ptxtree.Local) {
 			used = append(used, inputs...)
+		}
+		// A struct is taken apart and put together again with these.
+		repacks := moves || slices.Contains([]string{"shl", "shr", "and", "or", "bfe", "bfi", "prmt"}, in.Op)
+		if !repacks && !isPlain(in, "st") && (in.Op != "st" || !ParamAccess(in)) {
+			consumed = append(consumed, inputs...)
 		}
 		if in.Op == "st" && !in.Has("volatile") && in.Space != ptxtree.Global && in.Space != ptxtree.Shared {
 			// By way of a frame it may come to anything.
@@ -58,14 +67,19 @@ func (f *Func) findUses() uses {
 			if sources[dst.Reg] = append(sources[dst.Reg], inputs...); moves {
 				copies[dst.Reg] = append(copies[dst.Reg], inputs...)
 			}
+			if repacks {
+				parts[dst.Reg] = append(parts[dst.Reg], inputs...)
+			}
 		}
 	}
-	return uses{closure(read, nil), closure(used, copies), closure(steering, sources), closure(compared, copies), varying}
+	return uses{reads, closure(used, copies), closure(consumed, parts), closure(steering, sources), closure(compared, copies), varying}
 }
+
+func (u uses) onlyStored(reg *ptxtree.Reg) bool { return reg == nil || !u.consumed[reg] }
 
 // describe notes what becomes of a load's value. The register is nil if that is thrown away.
 func (u uses) describe(a *lanes.Access, reg *ptxtree.Reg, fenced, repeated bool) {
-	a.Unused, a.Copied, a.Compared = !u.read[reg], reg == nil || !u.used[reg], u.compared[reg]
+	a.Unused, a.Copied, a.Compared = u.reads[reg] == 0, reg == nil || !u.used[reg], u.compared[reg]
 	decides := a.Order == lanes.Volatile && reg != nil && u.steering[reg]
 	a.Flag, a.Spins = decides && fenced, decides && repeated
 }

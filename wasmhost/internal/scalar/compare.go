@@ -102,7 +102,8 @@ func setValue(e *emitter, in *isa.Inst, _ []wasm.Expr) wasm.Expr {
 	return wasm.Select(e.combine(in, e.compare(in)), truth, c32(0))
 }
 
-func selectByPredicate(_ *emitter, _ *isa.Inst, x []wasm.Expr) wasm.Expr {
+func selectByPredicate(e *emitter, in *isa.Inst, x []wasm.Expr) wasm.Expr {
+	e.logChoice(in, x[2])
 	return wasm.Select(x[2], x[0], x[1])
 }
 

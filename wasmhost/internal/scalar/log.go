@@ -73,6 +73,17 @@ func (e *emitter) logWritten(in *isa.Inst, at location, index int) {
 	}
 }
 
+// logChoice takes the lane out of the row of a load that a selp passes over.
+func (e *emitter) logChoice(in *isa.Inst, first wasm.Expr) {
+	for i := range 2 {
+		if row, found := e.ChoiceRow(&in.Src[i]); found {
+			at, passed := uint32(row)*lanes.RowBytes, [2]wasm.Expr{c32(0), c32(0)}
+			passed[1-i] = e.log.bit.Expr
+			e.Store(4, e.log.rows.Expr, at, word(e.log.rows.Expr, at).Xor(wasm.Select(first, passed[0], passed[1])))
+		}
+	}
+}
+
 func (e *emitter) logDivisor(in *isa.Inst, divisor wasm.Expr) {
 	if row, logged := e.Row(in); logged {
 		e.If(divisor.IsZero())
