@@ -33,6 +33,7 @@ func TestMain(m *testing.M) {
 //	want: run KIND[|KIND] FILE:LINE[|…]  it exits 1, with such an error at or related to one of those lines
 //	want: invalid KIND FILE:LINE         likewise, but it exits 2; line 0 stands for none
 //	want: check KIND FILE:LINE           likewise under a check, for a bug that a plain run may miss
+//	want: marked                         a check finds what the comments on its lines say, and no more: see judgeMarked
 //	unchecked: WHY                       but a check is not tried, since it rightly objects
 //	says: TEXT                           the finding says this; under "ok", some warning or note does
 //	prints: TEXT                         these lines are the whole output
@@ -72,6 +73,9 @@ func judge(t *testing.T, path string) {
 	case slices.Equal(want, []string{"ok"}):
 		wantClean(t, req, header["says"], header)
 		return
+	case slices.Equal(want, []string{"marked"}):
+		judgeMarked(t, req, header)
+		return
 	case len(want) == 3 && slices.Contains([]string{"run", "invalid", "check"}, want[0]):
 		if want[0] == "check" {
 			req = checked(req, DefaultSchedules)
@@ -98,7 +102,7 @@ func judge(t *testing.T, path string) {
 	}
 }
 
-var headerLine = regexp.MustCompile(`(?m)^(want|says|prints|unchecked): ?(.*?)\r?$`)
+var headerLine = regexp.MustCompile(`(?m)^(want|says|prints|unchecked|cases): ?(.*?)\r?$`)
 
 func repaired(req Request) (twin Request, changed bool) {
 	twin = req

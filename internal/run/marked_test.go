@@ -1,0 +1,108 @@
+package run
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"meshplayground/internal/event"
+	"meshplayground/internal/report"
+	"meshplayground/wasmhost"
+)
+
+// judgeMarked lets one mesh hold many bugs, each with a comment on one of its lines:
+//
+//	// want: KIND [TEXT | TEXT…]    an error at or related to this line, which says all that
+//	// warns: KIND [TEXT | TEXT…]   likewise a warning, which the twin with `#define BUG 0` keeps
+//
+// Any other finding fails the test. Where a finding ends the run, the header's
+// `cases: N` runs the script N times, with args["case"] from 0 up.
+func judgeMarked(t *testing.T, req Request, header map[string][]string) {
+	marks := marksOf(req)
+	wantMarked(t, req, header, marks)
+	if twin, hasTwin := repaired(req); hasTwin {
+		t.Run("repaired", func(t *testing.T) {
+			wantMarked(t, twin, header, slices.DeleteFunc(marks, func(m mark) bool { return m.severity == event.Error }))
+		})
+	}
+}
+
+type mark struct {
+	place    string
+	kind     event.Kind
+	severity event.Severity
+	says     []string
+}
+
+var markComment = regexp.MustCompile(`(?://|#) (want|warns): (\w+) ?(.*)`)
+
+func marksOf(req Request) (marks []mark) {
+	severities := map[string]event.Severity{"want": event.Error, "warns": event.Warning}
+	for name, data := range req.Files {
+		for i, line := range strings.Split(string(data), "\n") {
+			if m := markComment.FindStringSubmatch(line); m != nil {
+				marks = append(marks, mark{name + ":" + strconv.Itoa(i+1), event.Kind(m[2]), severities[m[1]], strings.Split(m[3], " | ")})
+			}
+		}
+	}
+	return marks
+}
+
+func (m mark) covers(f *event.Finding) bool {
+	return f.Kind == m.kind && f.Severity == m.severity && isAt(f, []string{m.place})
+}
+
+func wantMarked(t *testing.T, req Request, header map[string][]string, marks []mark) {
+	cases := 1
+	if header["cases"] != nil {
+		var err error
+		if cases, err = strconv.Atoi(header["cases"][0]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	c := compiledForCheck(t, req)
+	for i := range cases {
+		c.req.Args = map[string]string{"case": strconv.Itoa(i)}
+		for schedule := range max(DefaultSchedules, *schedules) {
+			c.merge(c.try(t.Context(), schedule), nil)
+		}
+	}
+	var found []*event.Finding
+	for _, f := range c.findings {
+		if found = append(found, f.Finding); !slices.ContainsFunc(marks, func(m mark) bool { return m.covers(f.Finding) }) {
+			t.Errorf("no comment asks for %s", describeFindings(f.Finding))
+		}
+	}
+	for _, m := range marks {
+		there := slices.DeleteFunc(slices.Clone(found), func(f *event.Finding) bool { return !m.covers(f) })
+		if !slices.ContainsFunc(there, func(f *event.Finding) bool { return saysAll(f, m.says) }) {
+			t.Errorf("%s: want %s saying %q, got %s", m.place, m.kind, m.says, describeFindings(there...))
+		}
+	}
+}
+
+func describeFindings(findings ...*event.Finding) string {
+	_, text, _ := strings.Cut(describe(&report.Summary{Findings: findings}), "\n")
+	return text
+}
+
+// compiledForCheck compiles a mesh once, for any number of schedules.
+func compiledForCheck(t *testing.T, req Request) *checking {
+	t.Helper()
+	var events []event.Event
+	s := newStream(req, func(e event.Event) { events = append(events, e) })
+	c := &checking{cache: wasmhost.NewCache(), allowed: allowedRaces(req.Files), findings: map[event.Identity]*ranked{}}
+	t.Cleanup(func() { _ = c.cache.Close() })
+	s.play(t.Context(), func(ctx context.Context) (err error) {
+		c.built, err = compile(ctx, req, s)
+		return err
+	})
+	if got := summaryOf(events); len(got.Findings) > 0 {
+		t.Fatalf("want it to compile cleanly, got %s", describe(got))
+	}
+	c.req = s.req
+	return c
+}
