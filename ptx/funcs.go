@@ -190,7 +190,8 @@ func (p *parser) parseLabel(name string) {
 	case p.acceptDirective("branchtargets"), p.acceptDirective("calltargets"):
 		p.separated(";", func() { symbol.Targets = append(symbol.Targets, p.symbol(p.word())) })
 	default:
-		symbol.Label = &ptxtree.Label{At: len(p.fn.Body)}
+		symbol.Label = &ptxtree.Label{Name: name, At: len(p.fn.Body)}
+		p.fn.Labels = append(p.fn.Labels, symbol.Label)
 	}
 	p.declare(symbol)
 }

@@ -33,6 +33,7 @@ func Parse(src []byte, file string) (module *ptxtree.Module, err error) {
 			module, err = nil, finding
 		}
 	}()
+	p.module.Files = p.sources
 	p.parseModule()
 	return p.module, nil
 }
@@ -198,7 +199,7 @@ func (p *parser) parseTopLevel() {
 	case "file":
 		p.skipLine(line)
 	case "section":
-		p.skipPast("}")
+		p.parseSection()
 	case "pragma":
 		p.skipPast(";")
 	case "entry", "func":
@@ -213,4 +214,22 @@ func (p *parser) parseTopLevel() {
 	default:
 		p.refuse("the directive ." + directive)
 	}
+}
+
+// parseSection keeps a section's text unread, so that nothing in it can stop a run.
+func (p *parser) parseSection() {
+	name := p.tok.text
+	for p.tok.kind != endToken && !p.at("{") && !p.at("}") {
+		p.advance()
+	}
+	start, end := p.lex.at, p.lex.at
+	for p.tok.kind != endToken && !p.at("}") {
+		end = p.lex.at
+		p.advance()
+	}
+	p.expect("}")
+	if p.module.Sections == nil {
+		p.module.Sections = map[string]string{}
+	}
+	p.module.Sections[name] = p.lex.src[start:end]
 }

@@ -34,6 +34,7 @@ type Level int
 const (
 	Optimised   Level = iota // -O2
 	Unoptimised              // -O0
+	Debuggable               // -O0 -g, whose PTX says where the C variables are
 )
 
 // Options say how to compile. A limit of zero means none.
@@ -206,10 +207,17 @@ func interruption(ctx context.Context, main string, options Options) error {
 }
 
 func (l Level) flag() string {
-	if l == Unoptimised {
+	if l == Unoptimised || l == Debuggable {
 		return "-O0"
 	}
 	return "-O2"
+}
+
+func (l Level) debugFlag() string {
+	if l == Debuggable {
+		return "-g"
+	}
+	return "-gline-directives-only"
 }
 
 // arguments are the driver's for every program, in a working folder that holds the mesh and RuntimeDir.
@@ -224,11 +232,11 @@ func (l Level) arguments() []string {
 		"-mllvm", "-sink-common-insts=false",
 		// So would moving a division or a load to the branch that uses it.
 		"-mllvm", "-disable-machine-sink",
-		// This stops loads that the source does not make, which a check would report. It adds no instrumentation.
-		"-mllvm", "-force-attribute=sanitize_thread",
+		// These stop loads that the source does not make, which a check would report. Nothing is instrumented.
+		"-mllvm", "-force-attribute=sanitize_thread", "-mllvm", "-disable-licm-promotion",
 		// Floats give the same bits on every back end.
 		"-ffp-contract=off", "-Xclang", "-fdenormal-fp-math-f32=preserve-sign",
-		"-gline-directives-only", "-fdebug-compilation-dir=.",
+		l.debugFlag(), "-fdebug-compilation-dir=.",
 		"-Wall", "-Wfloat-conversion", "-Watomic-implicit-seq-cst", "-Werror=ignored-attributes",
 		"-fno-crash-diagnostics", "-fno-color-diagnostics", "-fdiagnostics-parseable-fixits", "-fmacro-backtrace-limit=0",
 		// Many uses of one of CUDA's names make one finding, and must not stop clang before it reaches the next name.

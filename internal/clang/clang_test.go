@@ -135,7 +135,7 @@ MESH_PROGRAM(init, task);`),
 	program := &mesh.Program{Name: "p", Dir: "-caf é", Main: main}
 	eachCompiler(t, func(t *testing.T, _ string) {
 		var sizes []int
-		for _, level := range []Level{Optimised, Optimised, Unoptimised} {
+		for _, level := range []Level{Optimised, Optimised, Unoptimised, Debuggable} {
 			scratch := t.TempDir()
 			t.Setenv("TMPDIR", scratch)
 			results, err := Compile(t.Context(), files, []*mesh.Program{program}, Options{Level: level})

@@ -144,7 +144,12 @@ func (s Server) launch(ctx context.Context, t *toolchain, v *view, u Unit, optio
 
 // arguments are those that the driver would give the front end for a unit.
 func (t *toolchain) arguments(u Unit, level Level) []string {
-	args := slices.Concat(t.flags[level.flag()], u.arguments())
+	flags, ok := t.flags[level]
+	if !ok {
+		// A request may hold any number, which the driver's arguments also take for Optimised.
+		flags = t.flags[Optimised]
+	}
+	args := slices.Concat(flags, u.arguments())
 	args[slices.Index(args, "-main-file-name")+1] = operand(path.Base(u.Main))
 	return args
 }

@@ -81,6 +81,9 @@ func TestCacheRecompilesWhatChanged(t *testing.T) {
 		{"an error", "a/own.h", "#define OWN ;;(", Optimised, 1},
 		{"the script, with the error", "host.star", "print(3)", Optimised, 0},
 		{"the level", "host.star", "print(3)", Unoptimised, 2},
+		{"debug information", "host.star", "print(3)", Debuggable, 2},
+		{"the script, with debug information", "host.star", "print(4)", Debuggable, 0},
+		{"a level that there is not", "host.star", "print(4)", -1, 0},
 	} {
 		files = maps.Clone(files)
 		files[step.file] = []byte(step.text)

@@ -15,8 +15,8 @@ import (
 // driver, which would look around the machine, and without any wrapper script in front of that.
 type toolchain struct {
 	binary string
-	// flags are the front end's for each level's flag, up to the name of the input.
-	flags map[string][]string
+	// flags are the front end's for each level, up to the name of the input.
+	flags map[Level][]string
 	// headers is the folder of clang's own headers.
 	headers   string
 	libraries []string
@@ -74,8 +74,8 @@ func findToolchain(ctx context.Context) (*toolchain, error) {
 		return nil, err
 	}
 	// Nobody sees the stack dump of a crash, and naming its frames takes long.
-	t := &toolchain{flags: map[string][]string{}, env: []string{"LLVM_DISABLE_SYMBOLIZATION=1"}}
-	for _, level := range []Level{Optimised, Unoptimised} {
+	t := &toolchain{flags: map[Level][]string{}, env: []string{"LLVM_DISABLE_SYMBOLIZATION=1"}}
+	for _, level := range []Level{Optimised, Unoptimised, Debuggable} {
 		words := frontEndCommand(ctx, compiler.Path, level)
 		resources := slices.Index(words, "-resource-dir") + 1
 		if resources == 0 || !slices.Contains(words, "-main-file-name") || words[len(words)-1] != "-" {
@@ -84,7 +84,7 @@ func findToolchain(ctx context.Context) (*toolchain, error) {
 		t.binary, t.headers = words[0], filepath.Join(words[resources], "include")
 		hide := strings.NewReplacer(words[resources], resourceDir)
 		for _, word := range words[1 : len(words)-1] {
-			t.flags[level.flag()] = append(t.flags[level.flag()], hide.Replace(word))
+			t.flags[level] = append(t.flags[level], hide.Replace(word))
 		}
 	}
 	t.findLibraries(ctx)

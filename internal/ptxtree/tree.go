@@ -16,6 +16,10 @@ type Module struct {
 	// Vars are the global, constant and shared variables, wherever they were declared.
 	Vars  []*Var
 	Funcs []*Func
+	// Files are the names that .file gives, by their numbers.
+	Files map[uint64]string
+	// Sections hold the text between the braces of each .section, such as "debug_info". Only a debugger reads it.
+	Sections map[string]string
 }
 
 // Var is a variable in memory.
@@ -54,9 +58,11 @@ type Func struct {
 	// Vars are the body's local variables and the parameters of its calls.
 	Vars []*Var
 	// Regs are the registers that the body mentions.
-	Regs  []*Reg
-	Body  []*Instr
-	Place event.Place
+	Regs []*Reg
+	Body []*Instr
+	// Labels are all of the body's, in order, since a section may name one that no instruction does.
+	Labels []*Label
+	Place  event.Place
 }
 
 // Reg is a register. Index is its position in its function's Regs.
@@ -78,7 +84,10 @@ type Symbol struct {
 }
 
 // Label stands before Body[At], which may be the body's end.
-type Label struct{ At int }
+type Label struct {
+	Name string
+	At   int
+}
 
 // Instr is one instruction.
 type Instr struct {
