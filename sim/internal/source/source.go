@@ -228,7 +228,7 @@ func (r *reader) firstStores(f *ptxtree.Func) map[uint64]int {
 	return stores
 }
 
-// findParameters places the structs that a function only reads. They stay in its PTX parameters, of which DWARF says nothing.
+// findParameters places the structs that a function leaves in its PTX parameters, of which DWARF says nothing.
 func (s *scope) findParameters(f *ptxtree.Func) {
 	n := 0
 	for _, v := range s.vars {
