@@ -31,13 +31,18 @@ func setSafeHeaders(header http.Header) {
 // servePage takes the way from the route to the server's root, which is relative so that it holds under any proxy's prefix.
 func servePage(root string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		nonce := rand.Text()
-		policy := fmt.Sprintf(pagePolicy, nonce)
-		if !r.URL.Query().Has("embed") {
-			policy += "; frame-ancestors 'none'"
-		}
-		w.Header().Set("Content-Security-Policy", policy)
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		_ = page.Execute(w, struct{ Root, Nonce string }{root, nonce})
+		writePage(w, root, http.StatusOK, r.URL.Query().Has("embed"))
 	}
+}
+
+func writePage(w http.ResponseWriter, root string, status int, framed bool) {
+	nonce := rand.Text()
+	policy := fmt.Sprintf(pagePolicy, nonce)
+	if !framed {
+		policy += "; frame-ancestors 'none'"
+	}
+	w.Header().Set("Content-Security-Policy", policy)
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_ = page.Execute(w, struct{ Root, Nonce string }{root, nonce})
 }

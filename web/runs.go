@@ -15,6 +15,7 @@ import (
 	"meshplayground/internal/mesh"
 	"meshplayground/internal/run"
 	"meshplayground/internal/wire"
+	"meshplayground/tutorials"
 	"meshplayground/web/internal/clients"
 )
 
@@ -22,6 +23,10 @@ const maxArgsBytes = 64 << 10
 
 // request is what a client asks for, under the server's limits. samples is the route's default for them.
 func (s *server) request(asked wire.Run, samples bool) run.Request {
+	if asked.Grade != "" {
+		// A client that chose the seed would know the inputs.
+		asked = wire.Run{Files: asked.Files, Seed: tutorials.FreshSeed(), On: asked.On, TimeoutMS: asked.TimeoutMS, PTX: asked.PTX, Check: &wire.Check{}}
+	}
 	wanted := func(choice *bool) bool { return *cmp.Or(choice, &samples) }
 	req := run.Request{
 		Files: asked.Files.Mesh(), Name: cmp.Or(asked.Name, "mesh"), Seed: asked.Seed, Args: asked.Args, On: asked.On, Limits: s.limits,
@@ -53,7 +58,7 @@ func checkRequest(req run.Request) error {
 	case req.On != "" && req.On != run.Wasm && req.On != run.GPU:
 		return malformed(`"on" is %q or %q, not %.20q`, run.Wasm, run.GPU, req.On)
 	case req.Check != nil && req.On == run.GPU:
-		return malformed(`"check" needs the simulator, so "on" cannot be %q`, run.GPU)
+		return malformed(`"check" needs the simulator, as "grade" does, so "on" cannot be %q`, run.GPU)
 	case len(req.Name) > maxNameBytes:
 		return malformed(`"name" is longer than %d bytes`, maxNameBytes)
 	case total > maxArgsBytes:
@@ -93,7 +98,7 @@ type task struct {
 }
 
 // startRun gives all of a run's messages to tell, unless it refuses the run. Ending ctx stops it.
-func (s *server) startRun(ctx context.Context, client clients.ID, req run.Request, key string, tell func(wire.Message)) (*task, error) {
+func (s *server) startRun(ctx context.Context, client clients.ID, req run.Request, asked wire.Run, tell func(wire.Message)) (*task, error) {
 	if err := checkRequest(req); err != nil {
 		return nil, err
 	}
@@ -103,14 +108,19 @@ func (s *server) startRun(ctx context.Context, client clients.ID, req run.Reques
 	}
 	// Only now, so that guessing the key is as slow as running.
 	if req.On == run.GPU {
-		if err := s.checkKey(key); err != nil {
+		if err := s.checkKey(asked.Key); err != nil {
 			release()
 			return nil, err
 		}
 	}
 	t := &task{done: make(chan struct{})}
 	// The queue holds no more of a mesh than its limits allow.
-	if req.Files, err = mesh.Admit(req.Files, req.Limits.Sources()); err == nil {
+	if asked.Grade != "" {
+		req, err = s.course.grading(asked.Grade, req)
+	} else {
+		req.Files, err = mesh.Admit(req.Files, req.Limits.Sources())
+	}
+	if err == nil {
 		t.job, err = s.join(ctx, client, req, tell)
 	}
 	if err != nil {
@@ -173,7 +183,7 @@ func (s *server) postRun(w http.ResponseWriter, r *http.Request, client clients.
 	ctx, stop := context.WithCancel(r.Context())
 	defer stop()
 	box := s.newOutbox(client, stop)
-	t, err := s.startRun(ctx, client, req, asked.Key, func(m wire.Message) {
+	t, err := s.startRun(ctx, client, req, asked, func(m wire.Message) {
 		if box.Put(m); m.End != nil {
 			box.Close(nil)
 		}

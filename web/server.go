@@ -39,6 +39,7 @@ type server struct {
 	workerToken, gpuKey string
 
 	content *content
+	course  *course
 	quotas  *quotas
 	queue   *queue.Queue
 	// shares is nil if none are kept, fleet if no worker can come, and broker if both are.
@@ -85,6 +86,9 @@ func newServer(opts Options) (*server, error) {
 	s.readiness.refresh.Interval = readinessLifetime
 	s.metrics = newMetrics(s.queue, s.workerCounts, s.quotas)
 	var err error
+	if s.course, err = loadCourse(opts.Tutorials); err != nil {
+		return nil, err
+	}
 	s.content, err = loadContent()
 	return s, err
 }
@@ -96,11 +100,15 @@ func (s *server) routes() http.Handler {
 
 	get("/{$}", servePage("./"))
 	get("/s/{id}", servePage("../"))
+	get("/learn", http.HandlerFunc(s.course.servePage))
+	get("/learn/{id...}", http.HandlerFunc(s.course.servePage))
 	get("/assets/{name...}", http.HandlerFunc(s.content.serveAsset))
 	get("/healthz", http.HandlerFunc(s.serveHealth))
 	get("/metrics", s.metrics.handler)
 	get("/api/v1/examples", s.content.examples)
 	get("/api/v1/reference", s.content.reference)
+	get("/api/v1/course", s.course.contents)
+	get("/api/v1/lessons/{chapter}/{lesson}", s.handle(s.course.getLesson))
 	get("/api/v1/workers", s.handle(s.getWorkers))
 	get("/api/v1/shares/{id}", s.handle(s.getShare))
 	mux.Handle("POST "+s.prefix+"/api/v1/shares", s.handle(s.postShare))

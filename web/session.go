@@ -94,7 +94,7 @@ func (s *session) start(ctx context.Context, asked *wire.RunCommand) {
 
 	ctx, current.stop = context.WithCancelCause(ctx)
 	var err error
-	if current.task, err = s.server.startRun(ctx, s.client, req, asked.Key, tell); err != nil {
+	if current.task, err = s.server.startRun(ctx, s.client, req, asked.Run, tell); err != nil {
 		current.stop(nil)
 		failRun(s.server.refused(s.client, err).finding(), req.Seed, tell)
 		return

@@ -42,6 +42,8 @@ type Options struct {
 	TrustedProxies []netip.Prefix
 	// PathPrefix, such as /playground, stands before every route.
 	PathPrefix string
+	// Tutorials are folders of chapters, which follow the built-in ones.
+	Tutorials []string
 	// Data is the folder for shares. Without one, none are kept.
 	Data string
 	// NATS, if set, is the URL of an outside NATS, on which servers share workers and shares. Those in Data are copied there.

@@ -26,6 +26,7 @@ type serveCommand struct {
 	AllowRemote  bool      `help:"Serve other machines even if runs cannot be confined. A flaw in clang then opens your files to them."`
 	NATS         string    `name:"nats" env:"PLAYGROUND_NATS" placeholder:"URL" help:"An outside NATS, on which several servers share workers and shares. Commas separate its nodes."`
 	WorkersOnly  bool      `help:"Leave the simulator's runs to workers too, and only compile here."`
+	courseFlags
 	logFlags
 	Capacity web.Capacity `embed:"" group:"Limits of the server and each client"`
 	Limits   run.Limits   `embed:"" group:"Limits of each run"`
@@ -58,7 +59,7 @@ func (c *serveCommand) Validate() error {
 
 func (c *serveCommand) execute(ctx context.Context) event.Status {
 	opts := web.Options{
-		Addr: c.Addr, AllowRemote: c.AllowRemote, Hosts: c.Host, PathPrefix: c.PathPrefix,
+		Addr: c.Addr, AllowRemote: c.AllowRemote, Hosts: c.Host, PathPrefix: c.PathPrefix, Tutorials: c.Tutorials,
 		Data: c.Data, NATS: c.NATS, WorkerToken: secret(tokenVariable), GPUKey: secret(keyVariable), WorkersOnly: c.WorkersOnly,
 		Limits: c.Limits, Capacity: c.Capacity, Log: c.logger(),
 		Listening: func(url string) { fmt.Fprintf(os.Stderr, "Mesh Playground is at %s (Ctrl-C stops it)\n", url) },

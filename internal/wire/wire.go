@@ -32,6 +32,8 @@ type Run struct {
 	Keep     bool  `json:"keep,omitempty"`
 	// Check, if set, makes the run a check, which has no samples or history and does not stay up.
 	Check *Check `json:"check,omitempty"`
+	// Grade, if set, is the ID of the lesson that the files answer. The lesson and the server then choose all but PTX and TimeoutMS.
+	Grade string `json:"grade,omitempty"`
 }
 
 // Check asks for so many schedules, numbered from First. With no Schedules, the server chooses.
