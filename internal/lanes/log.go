@@ -81,6 +81,8 @@ type Access struct {
 	Bytes          uint32
 	// Before and After are the bytes around a load that may belong to the struct that it helps to copy.
 	Before, After uint32
+	// Patches marks a load that only keeps the neighbours of a bit-field that is being set.
+	Patches bool
 	// Within is the variable from whose address the pointer was computed, if that is certain.
 	Within *Variable
 	// Result is where a strong load leaves its value for the next region. Its Bytes are 0 if nowhere.

@@ -44,7 +44,7 @@ func fill(flags []byte) {
 // local checks an access to a thread's own memory. The compiler copies structs whole, padding and unset fields too.
 func (c *Checker) local(w *Warp, lane int, s *site, pointer uint64) {
 	flags := c.writtenAt(w, lane, pointer, s.Bytes)
-	if s.Kind != lanes.Store && !s.Copied && bytes.IndexByte(flags, 1) < 0 && !c.localNeighbourWritten(w, lane, s, pointer) {
+	if s.Kind != lanes.Store && !s.Copied && !s.Patches && bytes.IndexByte(flags, 1) < 0 && !c.localNeighbourWritten(w, lane, s, pointer) {
 		c.unwrittenLocal(w, lane, s)
 	}
 	if s.Kind != lanes.Load {

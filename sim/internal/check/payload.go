@@ -100,7 +100,7 @@ func (c *Checker) againstWeak(t *touch, cl *cell) {
 
 // checkWritten reports a read of shared memory that nobody has written. The compiler may read a struct's padding with its fields.
 func (c *Checker) checkWritten(t *touch, pieces []piece) {
-	if !t.zone.isShared() {
+	if !t.zone.isShared() || t.site.Patches {
 		return
 	}
 	var unwritten []uint64

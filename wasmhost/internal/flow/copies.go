@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"slices"
+
 	"meshplayground/internal/ptxtree"
 	"meshplayground/wasmhost/internal/isa"
 )
@@ -34,6 +36,13 @@ func findCopies(b *Block) copies {
 		found[sourceOf(in)] = struct{ start, end int64 }{start, end}
 	}
 	return found
+}
+
+// storesBack reports whether a block writes to the address of one of its loads.
+func storesBack(b *Block, load *isa.Inst) bool {
+	return slices.ContainsFunc(b.Insts, func(in *isa.Inst) bool {
+		return isPlain(in, "st") && sourceOf(in) == sourceOf(load) && in.Offset == load.Offset
+	})
 }
 
 // widestCopy bounds the search for a written byte. A memcpy goes byte by byte, and so gets all of it.

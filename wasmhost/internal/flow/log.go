@@ -90,6 +90,7 @@ func (p *Program) describeLog() {
 						if isPlain(in, "ld") && u.onlyStored(in.Dst[i].Reg) {
 							a.Before, a.After = copies.around(in, i)
 						}
+						a.Patches = isPlain(in, "ld") && u.masked[in.Dst[i].Reg] && u.reads[in.Dst[i].Reg] == 1 && storesBack(b, in)
 					}
 					accesses = append(accesses, a)
 				}

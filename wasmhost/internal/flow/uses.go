@@ -14,6 +14,8 @@ type uses struct {
 	// A value is used if it is more than copied to local memory, and consumed if more than copied to any by a weak store.
 	// It is steering if it may decide a branch, and compared if it is tested for equality with another.
 	used, consumed, steering, compared map[*ptxtree.Reg]bool
+	// masked has those of which a constant picks some bits.
+	masked map[*ptxtree.Reg]bool
 	// varying has the registers that each loop writes.
 	varying map[loopRegister]bool
 }
@@ -26,7 +28,7 @@ type loopRegister struct {
 func (f *Func) findUses() uses {
 	type regs = []*ptxtree.Reg
 	sources, copies, parts := map[*ptxtree.Reg]regs{}, map[*ptxtree.Reg]regs{}, map[*ptxtree.Reg]regs{}
-	var used, consumed, steering, compared regs
+	var used, consumed, steering, compared, masked regs
 	reads, varying := map[*ptxtree.Reg]int{}, map[loopRegister]bool{}
 	for _, b := range f.Blocks {
 		b.Registers(func(reg *ptxtree.Reg) { reads[reg]++ }, func(reg *ptxtree.Reg) { varying[loopRegister{b.loop, reg}] = true })
@@ -57,6 +59,9 @@ func (f *Func) findUses() uses {
 			// By way of a frame it may come to anything.
 			steering, compared = append(steering, inputs...), append(compared, inputs...)
 		}
+		if in.Op == "and" && len(inputs) == 1 {
+			masked = append(masked, inputs...)
+		}
 		if len(inputs) == 2 && (in.Op == "setp" && in.Which("eq", "ne") != "" || in.Op == "xor") {
 			compared = append(compared, inputs...)
 		}
@@ -72,7 +77,7 @@ func (f *Func) findUses() uses {
 			}
 		}
 	}
-	return uses{reads, closure(used, copies), closure(consumed, parts), closure(steering, sources), closure(compared, copies), varying}
+	return uses{reads, closure(used, copies), closure(consumed, parts), closure(steering, sources), closure(compared, copies), closure(masked, copies), varying}
 }
 
 func (u uses) onlyStored(reg *ptxtree.Reg) bool { return reg == nil || !u.consumed[reg] }
