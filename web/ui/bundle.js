@@ -11,7 +11,7 @@ const { outputFiles, metafile } = await build({
   bundle: true,
   minify: true,
   format: "esm",
-  // The Vim keys are a chunk, loaded on demand.
+  // The course and the Vim keys are chunks, loaded on demand.
   splitting: true,
   target: "es2022",
   loader: { ".svg": "copy" },

@@ -1,14 +1,14 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { Source } from "./editor/Source";
-import { Results } from "./panels/Results";
+import { Outcome } from "./panels/Outcome";
+import { Welcome } from "./panels/Welcome";
 import type { Playground } from "./playground";
 import { Ask, type Question } from "./shell/Dialog";
 import { DropZone } from "./shell/DropZone";
 import { Toast, Troubles } from "./shell/Messages";
 import { Splitter } from "./shell/Splitter";
 import { EmbedToolbar, Toolbar } from "./shell/Toolbar";
-import { editedSinceRun, exampleOf } from "./state/app";
-import { isStale } from "./state/comparison";
+import { exampleOf } from "./state/app";
 
 export function App({ playground }: { playground: Playground }) {
   const [state, setState] = useState(playground.state);
@@ -17,30 +17,12 @@ export function App({ playground }: { playground: Playground }) {
     playground.onChange = setState;
   }, [playground]);
 
-  const { dispatch, control, embedded } = playground;
-  const { run, comparison, shown, settings, machines } = state;
+  const { dispatch, embedded } = playground;
+  const { run, shown, settings } = state;
   useLayoutEffect(() => {
     document.title = `${shown.title} · Mesh Playground`;
   }, [shown.title]);
 
-  // On a narrow screen the results lie below the editor, out of sight. Who asked for the PTX stays with it.
-  const results = useRef<HTMLDivElement>(null);
-  const runId = (comparison?.wasm ?? run)?.id;
-  useLayoutEffect(() => {
-    if (runId !== undefined && !state.ranForPtx) results.current?.scrollIntoView({ block: "nearest" });
-  }, [runId]);
-
-  const shows = {
-    run,
-    files: shown.files,
-    edited: editedSinceRun(state),
-    description: exampleOf(state)?.description,
-    view: shown.layout.panes,
-    machines,
-    comparison,
-    checked: state.checked === true,
-    stale: comparison !== undefined && isStale(comparison, shown),
-  };
   return (
     <div class="app">
       <header>
@@ -60,16 +42,9 @@ export function App({ playground }: { playground: Playground }) {
           value={settings.split}
           onChange={(split) => dispatch({ type: "configured", change: { split } })}
         />
-        <div class="results" ref={results}>
-          <Results
-            {...shows}
-            control={control}
-            compare={playground.compare}
-            check={playground.check}
-            replay={playground.replay}
-            dispatch={dispatch}
-          />
-        </div>
+        <Outcome playground={playground} state={state}>
+          <Welcome busy={run !== undefined} description={exampleOf(state)?.description} embedded={embedded} />
+        </Outcome>
       </main>
       {question && <Ask question={question} onClose={() => ask(undefined)} />}
       {!embedded && <DropZone onDrop={playground.take} />}

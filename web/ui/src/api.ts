@@ -1,5 +1,5 @@
 // The server's HTTP routes, as docs/api.md describes them. A failure is an Error in words for the user.
-import type { Example, Finding, Message, Workers } from "./protocol";
+import type { Chapter, Example, Finding, Lesson, Message, Workers } from "./protocol";
 import type { Content } from "./state/workspace";
 import { readView, writeView } from "./storage/formats";
 
@@ -35,6 +35,14 @@ export class Api {
     return (await (await this.#ask("examples")).json()).examples;
   }
 
+  async course(): Promise<Chapter[]> {
+    return (await (await this.#ask("course")).json()).chapters;
+  }
+
+  async lesson(id: string): Promise<Lesson> {
+    return (await this.#ask(`lessons/${id}`)).json();
+  }
+
   async workers(): Promise<Workers> {
     return (await this.#ask("workers")).json();
   }
@@ -51,9 +59,14 @@ export class Api {
   };
 
   async diagnose({ name, files }: Content, signal: AbortSignal): Promise<Finding[]> {
-    const body = JSON.stringify({ name, files: Object.fromEntries(files), diagnose: true });
-    const lines = (await (await this.#ask("runs", { method: "POST", body, signal })).text()).split("\n");
-    return lines.flatMap((line) => (line ? ((JSON.parse(line) as Message).finding ?? []) : []));
+    const messages = await this.run({ name, files: Object.fromEntries(files), diagnose: true }, signal);
+    return messages.flatMap(({ finding }) => finding ?? []);
+  }
+
+  /** A whole run's messages, apart from the websocket and its one run at a time. */
+  async run(request: object, signal: AbortSignal): Promise<Message[]> {
+    const response = await this.#ask("runs", { method: "POST", body: JSON.stringify(request), signal });
+    return (await response.text()).split("\n").flatMap((line) => (line ? [JSON.parse(line)] : []));
   }
 
   /** Stores a mesh, and gives its link. */

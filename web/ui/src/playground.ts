@@ -15,7 +15,7 @@ import { gpuReady } from "./state/machines";
 import { isLive, isUp } from "./state/run";
 import type { Content, Mesh } from "./state/workspace";
 import { isSeed } from "./storage/formats";
-import { Store } from "./storage/store";
+import { BROWSER, Store } from "./storage/store";
 
 /** The pause in typing after which the files are diagnosed. */
 const DIAGNOSE_AFTER_MS = 500;
@@ -33,11 +33,13 @@ export class Playground {
   #speed?: Control;
   #unseen?: ReturnType<typeof setInterval>;
 
-  private constructor(
+  constructor(
     public state: State,
     readonly api: Api,
     /** An embedded page has none. */
     readonly store?: Store,
+    /** Whether the address and the bookmark follow the shown mesh. In the course they do not. */
+    private readonly bookmarks = true,
   ) {
     this.#connection = new Connection(api.socket, {
       received: (messages) => this.dispatch({ type: "received", messages }),
@@ -52,9 +54,7 @@ export class Playground {
   static async open(api: Api, address: URL): Promise<Playground> {
     const store = address.searchParams.has("embed")
       ? undefined
-      : new Store({ lasting: () => localStorage, ofThisTab: () => sessionStorage }, (id, content) =>
-          playground.dispatch({ type: "synced", id, content }),
-        );
+      : new Store(BROWSER, (id, content) => playground.dispatch({ type: "synced", id, content }));
     const state = await openingState(api, readAddress(address, api.root), store);
     const playground: Playground = new Playground(state, api, store);
     return playground;
@@ -83,11 +83,23 @@ export class Playground {
 
   check = (): void => this.#startCheck({ first: 0, schedules: schedulesOf(this.state.shown.layout.panes) });
 
+  /** The lesson says how many schedules, and the first progress tells. */
+  grade = (lesson: string): void => {
+    const id = ++this.#lastRunId;
+    this.#diagnosing?.abort();
+    this.dispatch({ type: "ran", id, check: { first: 0, schedules: 0 }, graded: true });
+    this.#send(id, this.state.shown, "wasm", { grade: lesson });
+  };
+
+  /** Runs with the seed of the last run, and so with its inputs. */
+  rerun = (): void => {
+    this.#restoreSeed();
+    this.run();
+  };
+
   /** A schedule's number means the same only under the same seed, so that is put back. */
   replay = (schedule: number): void => {
-    const seed = this.state.run?.end?.seed;
-    if (isSeed(seed) && seed !== this.state.shown.layout.seed)
-      this.dispatch({ type: "arranged", change: { seed } });
+    this.#restoreSeed();
     this.#startCheck({ first: schedule, schedules: 1 });
   };
 
@@ -175,6 +187,12 @@ export class Playground {
     }
   };
 
+  #restoreSeed(): void {
+    const seed = this.state.run?.end?.seed;
+    if (isSeed(seed) && seed !== this.state.shown.layout.seed)
+      this.dispatch({ type: "arranged", change: { seed } });
+  }
+
   #start(on: On, forPtx: boolean): void {
     const { shown } = this.state;
     const id = ++this.#lastRunId;
@@ -200,7 +218,7 @@ export class Playground {
     id: number,
     { name, files, layout }: Content,
     on: On,
-    wishes: { record: true; live?: boolean; keep?: boolean } | { check: Check },
+    wishes: { record: true; live?: boolean; keep?: boolean } | { check: Check } | { grade: string },
   ): void {
     const gpu = on === "gpu" && { on, key: this.state.machines.key.trim() };
     const mesh = { name, files: Object.fromEntries(files), seed: layout.seed };
@@ -232,8 +250,9 @@ export class Playground {
     if (action.type === "synced") return;
     if (after.settings !== before.settings) store.saveSettings(after.settings);
     if (action.type === "keyed") store.saveGpuKey(action.key);
-    if (after.shown !== before.shown) store.saveBookmark({ ...(origin ?? { kind: "mine", id }), layout });
-    if (id !== before.shown.id || origin !== before.shown.origin)
+    if (this.bookmarks && after.shown !== before.shown)
+      store.saveBookmark({ ...(origin ?? { kind: "mine", id }), layout });
+    if (this.bookmarks && (id !== before.shown.id || origin !== before.shown.origin))
       history.replaceState(null, "", addressOf(origin, this.api.root));
     if (after.mine !== before.mine)
       this.dispatch({ type: "troubled", with: "storage", text: store.save(before.mine, after.mine) });

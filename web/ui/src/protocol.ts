@@ -9,6 +9,44 @@ export interface Example {
   files: Record<string, string>;
 }
 
+export interface Chapter {
+  id: string;
+  title: string;
+  summary: string;
+  lessons: Heading[];
+}
+
+export interface Heading {
+  /** CHAPTER/LESSON. */
+  id: string;
+  number: string;
+  title: string;
+  exercise: boolean;
+}
+
+/** Its text, hints and `after` are HTML that the server has made from Markdown. */
+export interface Lesson extends Heading {
+  html: string;
+  hints: string[];
+  after?: string;
+  snippets: Snippet[];
+  name: string;
+  start: Record<string, string>;
+  file: string;
+  /** The files that grading takes from the start. */
+  fixed: string[];
+  panes: string[];
+  solution?: { files: Record<string, string>; diff: string };
+}
+
+export interface Snippet {
+  name: string;
+  files: Record<string, string>;
+  /** The one that the text shows. */
+  file: string;
+  check: boolean;
+}
+
 export type On = "wasm" | "gpu";
 
 /** What a worker says of itself. The name may be empty. */

@@ -1,12 +1,10 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { DEFAULT_SETTINGS } from "../src/state/app";
 import { type Content, DEFAULT_LAYOUT, type Mesh } from "../src/state/workspace";
 import { readView, writeView } from "../src/storage/formats";
 import { Store } from "../src/storage/store";
-
-const fixture = (name: string): object => JSON.parse(readFileSync(`test/fixtures/${name}.json`, "utf8"));
+import { Area, fixture } from "./area";
 
 const layout = { file: "host.star", ptx: true, seed: 7, panes: { keep: true } };
 const files = new Map([
@@ -16,27 +14,6 @@ const files = new Map([
 const sums: Mesh = { id: "1kq3z0a9xw2m7c", title: "Sums", name: "sum", files, layout };
 const settings = { vim: true, split: 40, ptxSplit: 60.5 };
 const bookmark = { kind: "mine", id: sums.id, layout } as const;
-
-class Area implements Storage {
-  readonly items: Map<string, string>;
-  full = false;
-
-  constructor(records: object = {}) {
-    this.items = new Map(Object.entries(records).map(([key, record]) => [key, JSON.stringify(record)]));
-  }
-
-  get length() {
-    return this.items.size;
-  }
-  clear = () => this.items.clear();
-  getItem = (key: string) => this.items.get(key) ?? null;
-  key = (index: number) => [...this.items.keys()][index] ?? null;
-  removeItem = (key: string) => void this.items.delete(key);
-  setItem(key: string, text: string) {
-    if (this.full) throw new DOMException("", "QuotaExceededError");
-    this.items.set(key, text);
-  }
-}
 
 function tab(lasting: Area, found: (id: string, content?: Content) => void = () => {}): Store {
   const own = new Area();

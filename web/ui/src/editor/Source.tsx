@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Playground } from "../playground";
 import type { Place } from "../protocol";
@@ -14,10 +15,14 @@ interface Props {
   playground: Playground;
   state: State;
   ask(question: Question): void;
+  /** A file that has this word first opens there. */
+  landmark?: string;
+  /** A word on the open file. */
+  children?: ComponentChildren;
 }
 
 /** The file tabs, the editor, and the PTX below it. */
-export function Source({ playground, state, ask }: Props) {
+export function Source({ playground, state, ask, landmark, children }: Props) {
   const parent = useRef<HTMLDivElement>(null);
   const editor = useRef<Editor | null>(null);
   const { dispatch } = playground;
@@ -37,6 +42,7 @@ export function Source({ playground, state, ask }: Props) {
       edited: (file, text) => dispatch({ type: "edited", file, text }),
       moved: setCursor,
       reference: playground.api.reference,
+      landmark,
     });
     return () => editor.current?.destroy();
   }, [playground, dispatch]);
@@ -83,6 +89,7 @@ export function Source({ playground, state, ask }: Props) {
           PTX
         </button>
       </FileBar>
+      {children}
       <div class={ptx ? "panes split" : "panes"} style={{ "--split": `${settings.ptxSplit}%` }}>
         <div
           class="editor"

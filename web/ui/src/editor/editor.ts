@@ -20,6 +20,8 @@ export interface Host {
   /** The cursor is on this line. */
   moved(line: number): void;
   reference(): Promise<Reference>;
+  /** A file that has this word first opens there. */
+  landmark?: string;
 }
 
 interface Buffer {
@@ -27,8 +29,12 @@ interface Buffer {
   /** The text as last reported, which spares a comparison with the document. */
   text: string;
   scroll?: StateEffect<unknown>;
+  opensAt?: number;
   marked?: readonly Finding[];
 }
+
+/** How much of a file shows above its landmark. */
+const LEAD_PX = 160;
 
 // Left to itself, Chromium gives text typed over a selection an inline style, which the security policy forbids.
 const typeOverSelection = EditorView.domEventHandlers({
@@ -94,7 +100,7 @@ export class Editor {
       view.setState(buffer.state);
       this.setKeys(this.#keys);
       if (buffer.scroll) view.dispatch({ effects: buffer.scroll });
-      else view.scrollDOM.scrollTo(0, 0);
+      else this.#scrollTo(buffer.opensAt ?? 0);
       this.#reportCursor();
     }
     if (buffer.text !== text) {
@@ -148,6 +154,17 @@ export class Editor {
     this.#replacing = false;
   }
 
+  /** Unlike CodeMirror's own way, this leaves the page around the editor where it is. */
+  #scrollTo(position: number): void {
+    const view = this.#view;
+    view.scrollDOM.scrollTo(0, 0);
+    if (position === 0) return;
+    view.requestMeasure({
+      read: () => view.lineBlockAt(Math.min(position, view.state.doc.length)).top,
+      write: (top) => top > LEAD_PX + LEAD_PX / 2 && view.scrollDOM.scrollTo(0, top - LEAD_PX),
+    });
+  }
+
   #reportCursor(): void {
     const { doc, selection } = this.#view.state;
     this.host.moved(doc.lineAt(selection.main.head).number);
@@ -159,7 +176,7 @@ export class Editor {
       this.#keysSlot.of([]),
       dialect ? this.#help.in(dialect) : [],
       editing,
-      languageOf(file),
+      languageOf(file) ?? [],
       EditorView.contentAttributes.of({ "aria-label": file, "aria-describedby": "editor-keys" }),
       EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {
         if (docChanged || selectionSet) this.#reportCursor();
@@ -169,6 +186,12 @@ export class Editor {
       }),
     ];
     const buffer: Buffer = { text, state: EditorState.create({ doc: text, extensions }) };
+    const at = this.host.landmark ? buffer.state.doc.toString().indexOf(this.host.landmark) : -1;
+    if (at >= 0) {
+      const { from } = buffer.state.doc.lineAt(at);
+      buffer.state = EditorState.create({ doc: text, extensions, selection: { anchor: from } });
+      buffer.opensAt = from;
+    }
     return buffer;
   }
 }

@@ -1,8 +1,7 @@
-import { StreamLanguage } from "@codemirror/language";
+import { type Language, StreamLanguage } from "@codemirror/language";
 import { c } from "@codemirror/legacy-modes/mode/clike";
 import { python } from "@codemirror/legacy-modes/mode/python";
 import { toml } from "@codemirror/legacy-modes/mode/toml";
-import type { Extension } from "@codemirror/state";
 
 const cLanguage = StreamLanguage.define(c);
 
@@ -26,7 +25,7 @@ export const ptxLanguage = StreamLanguage.define({
   languageData: { commentTokens: { line: "//" } },
 });
 
-const BY_ENDING = new Map<string, Extension>([
+const BY_ENDING = new Map<string, Language>([
   [".c", cLanguage],
   [".h", cLanguage],
   [".inc", cLanguage],
@@ -36,6 +35,6 @@ const BY_ENDING = new Map<string, Extension>([
   [".star", StreamLanguage.define(python)],
 ]);
 
-export function languageOf(file: string): Extension {
-  return BY_ENDING.get(file.slice(file.lastIndexOf("."))) ?? [];
+export function languageOf(file: string): Language | undefined {
+  return BY_ENDING.get(file.slice(file.lastIndexOf(".")));
 }

@@ -3,7 +3,7 @@ import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { EditorView } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
-const syntax = HighlightStyle.define([
+export const syntax = HighlightStyle.define([
   { tag: tags.comment, color: "var(--muted)" },
   { tag: [tags.keyword, tags.meta], color: "var(--code-keyword)" },
   { tag: [tags.typeName, tags.standard(tags.variableName)], color: "var(--code-type)" },

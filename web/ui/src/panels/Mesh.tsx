@@ -15,7 +15,7 @@ const LEGEND = (
 export function Mesh(props: PanelProps & { program: Program }) {
   const [width, ref] = useWidth();
   return (
-    <Panel title="Mesh" aside={LEGEND}>
+    <Panel name="mesh" title="Mesh" aside={LEGEND}>
       <div class="card">
         <div class="mesh" ref={ref}>
           {width > 0 && <Diagram {...props} width={width} />}

@@ -39,7 +39,7 @@ export function Output({ scene: { run, moment, past }, aside }: { scene: Scene; 
   const height = useMemo(() => (past ? box.current?.offsetHeight : undefined), [past]);
 
   return (
-    <Panel title="Output" aside={aside}>
+    <Panel name="output" title="Output" aside={aside}>
       <div
         class="card output"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it

@@ -14,16 +14,18 @@ export interface PanelProps {
 }
 
 interface Props {
+  /** What a lesson's link finds it by. */
+  name?: string;
   title: string;
   aside?: ComponentChildren;
   children: ComponentChildren;
 }
 
 /** A region, named by its heading. */
-export function Panel({ title, aside, children }: Props) {
+export function Panel({ name, title, aside, children }: Props) {
   const id = useId();
   return (
-    <section class="panel" aria-labelledby={id}>
+    <section class="panel" data-panel={name} aria-labelledby={id}>
       <div class="panel-head">
         <h2 id={id}>{title}</h2>
         {aside}
@@ -57,7 +59,7 @@ export function Fold({ name, title, aside, openAtFirst, view, setView, children 
   };
 
   return (
-    <section class="fold" aria-labelledby={id} ref={section}>
+    <section class="fold" data-panel={name} aria-labelledby={id} ref={section}>
       <div class="fold-head">
         <h2 id={id}>
           <button type="button" aria-expanded={open} onClick={toggle}>

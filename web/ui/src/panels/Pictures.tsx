@@ -19,6 +19,7 @@ export function Pictures(props: PanelProps) {
   const pictures = [...props.scene.run.pictures.values()];
   return (
     <Panel
+      name="pictures"
       title={pictures.length > 1 ? "Pictures" : "Picture"}
       aside={pictures.length > MAX_PICTURES && `the first ${MAX_PICTURES} of ${count(pictures.length)}`}
     >

@@ -14,6 +14,7 @@ export function Plots({ plots, drawn }: { plots: readonly Plot[]; drawn: number 
   return useMemo(
     () => (
       <Panel
+        name="plots"
         title="Plots"
         aside={plots.length > MAX_PLOTS && `the first ${MAX_PLOTS} of ${count(plots.length)}`}
       >

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import type { Control, Place } from "../protocol";
 import { Guard } from "../shell/Guard";
@@ -15,14 +16,14 @@ import { Transport } from "./Transport";
 import { usePlayer } from "./usePlayer";
 import { useScrollPlace } from "./useScrollPlace";
 import { VerdictBar } from "./VerdictBar";
-import { Welcome } from "./Welcome";
 
 interface Props {
   run: Run | undefined;
   files: ReadonlyMap<string, string>;
   /** Whether the files differ from those that the run was given. */
   edited: boolean;
-  description?: string;
+  /** What stands in for the panels before the first run. */
+  children: ComponentChildren;
   view: View;
   machines: Machines;
   comparison: Comparison | undefined;
@@ -40,7 +41,7 @@ interface Props {
 const NO_RUN: Run = { ...newRun(0), phase: "ended" };
 
 /** The verdict, a run's panels, and the scrubber that they all follow. */
-export function Results({ files, edited, description, view, control, replay, dispatch, ...props }: Props) {
+export function Results({ files, edited, children, view, control, replay, dispatch, ...props }: Props) {
   const run = usePerFrame(props.run);
   const comparison = usePerFrame(props.comparison);
   const shown = useShown(run);
@@ -99,7 +100,7 @@ export function Results({ files, edited, description, view, control, replay, dis
         )}
         <Places.Provider value={places}>
           {shown && !(outdated && comparison) && panels}
-          {!shown && !comparison && <Welcome busy={run !== undefined} description={description} />}
+          {!shown && !comparison && children}
         </Places.Provider>
       </div>
       {shown && !shown.check && !(outdated && comparison) && <Transport {...panelProps} player={player} />}

@@ -11,8 +11,14 @@ const SKETCH: Ring = {
   }),
 };
 
+interface Props {
+  busy: boolean;
+  description?: string;
+  embedded: boolean;
+}
+
 /** What stands in for the panels before the first run. */
-export function Welcome({ busy, description }: { busy: boolean; description?: string }) {
+export function Welcome({ busy, description, embedded }: Props) {
   return (
     <div class="welcome">
       <Dial ring={SKETCH} />
@@ -23,6 +29,14 @@ export function Welcome({ busy, description }: { busy: boolean; description?: st
         Every run is recorded, so you can wind it back and replay it slowly. Check finds the races that a run
         hides.
       </p>
+      {!embedded && (
+        <p>
+          New to GPUs?{" "}
+          <a class="link" href="learn">
+            Take the course
+          </a>
+        </p>
+      )}
     </div>
   );
 }

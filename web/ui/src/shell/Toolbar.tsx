@@ -1,16 +1,14 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { chooseFiles } from "../files/disk";
 import { blankMesh } from "../opening";
 import type { Playground } from "../playground";
 import { exampleOf, type State } from "../state/app";
-import { isLive } from "../state/run";
-import { CheckButton } from "./CheckButton";
 import type { Question } from "./Dialog";
 import { Icon } from "./Icon";
-import { MOD } from "./keys";
 import { MachineChoice } from "./MachineChoice";
 import { Menu } from "./Menu";
 import { MeshPicker } from "./MeshPicker";
+import { RunButtons } from "./RunButtons";
 import { Seed, seedQuestion } from "./Seed";
 import { ShareDialog } from "./ShareDialog";
 
@@ -61,8 +59,13 @@ export function Toolbar({ playground, state, ask }: Props) {
             { label: "Rename mesh…", choose: () => ask(rename) },
             mine.has(shown.id) && { label: "Delete mesh", choose: playground.discard },
           ],
+          [{ label: "Take the course", choose: () => location.assign("learn") }],
         ]}
       />
+      <a class="button learn-link" href="learn" title="A course in GPU programming, with graded exercises">
+        <Icon name="book" />
+        <span>Learn</span>
+      </a>
       <p class="description" title={description}>
         {description}
       </p>
@@ -71,6 +74,7 @@ export function Toolbar({ playground, state, ask }: Props) {
         <Icon name="link" />
         <span>Share</span>
       </button>
+      <MachineChoice playground={playground} machines={state.machines} />
       <RunButtons playground={playground} state={state} />
       {sharing && <ShareDialog api={playground.api} mesh={shown} onClose={() => setSharing(false)} />}
     </div>
@@ -89,6 +93,7 @@ export function EmbedToolbar({ playground, state }: Omit<Props, "ask">) {
         <Icon name="out" />
         <span>Open in Mesh Playground</span>
       </button>
+      <MachineChoice playground={playground} machines={state.machines} />
       <RunButtons playground={playground} state={state} />
     </div>
   );
@@ -102,37 +107,6 @@ function describe(state: State): string | undefined {
   return mine.has(id) && !troubles.storage ? "Saved in this browser." : "Not saved.";
 }
 
-function Logo() {
+export function Logo() {
   return <img src="assets/icon.svg" alt="" width="26" height="26" />;
-}
-
-function RunButtons({ playground, state }: Omit<Props, "ask">) {
-  const live = isLive(state.run);
-  const run = useRef<HTMLButtonElement>(null);
-  const stop = useRef<HTMLButtonElement>(null);
-  // A disabled button would keep the focus, and swallow the keys.
-  useLayoutEffect(() => {
-    if (!live && document.activeElement === stop.current) run.current?.focus();
-  }, [live]);
-  return (
-    <>
-      <MachineChoice playground={playground} machines={state.machines} />
-      <button type="button" class="button shrinks" disabled={!live} ref={stop} onClick={playground.stop}>
-        <Icon name="stop" />
-        <span>Stop</span>
-      </button>
-      <CheckButton playground={playground} view={state.shown.layout.panes} />
-      <button
-        type="button"
-        class="button primary"
-        aria-keyshortcuts="Control+Enter Meta+Enter"
-        ref={run}
-        onClick={playground.run}
-      >
-        <Icon name="run" />
-        <span class="verb">Run</span>
-        <span class="keys" aria-hidden="true" data-keys={`${MOD} Enter`} />
-      </button>
-    </>
-  );
 }

@@ -5,7 +5,7 @@ import { plural } from "../format";
 import type { Check, Example, Finding, Message, On, Place } from "../protocol";
 import { type Comparison, isUnderWay } from "./comparison";
 import { afterRun, type MachineAction, type Machines, NO_MACHINES, reduceMachines } from "./machines";
-import { fold, isLive, newRun, type Run, withFinding } from "./run";
+import { fold, isLive, newRun, type Run, withFinding, withFirstErrorOnly } from "./run";
 import type { View } from "./view";
 import { type Content, freeTitle, type Layout, type Mesh, withFileOpen } from "./workspace";
 
@@ -24,6 +24,8 @@ export interface State {
   /** The files that the run was given. */
   readonly ranFiles?: Files;
   readonly ranForPtx?: boolean;
+  /** Whether the run grades a lesson. */
+  readonly graded?: boolean;
   /** Whether the shown mesh has been checked since it was opened. */
   readonly checked?: boolean;
   /** The latest PTX. It outlives its run, until a later one has compiled. */
@@ -54,12 +56,12 @@ export interface Notice {
   readonly undo?: Action;
 }
 
-export type Trouble = "connection" | "storage" | "opening";
+export type Trouble = "connection" | "storage" | "progress" | "opening";
 
 export type Action =
   | { type: "shown"; mesh: Mesh; notice?: Notice }
   | { type: "retitled"; title: string }
-  | { type: "discarded"; next: Mesh }
+  | { type: "discarded"; next: Mesh; text?: string }
   /** Another tab has saved or deleted a mesh. */
   | { type: "synced"; id: string; content?: Content }
   | { type: "arranged"; change: Partial<Layout> }
@@ -75,7 +77,7 @@ export type Action =
   | { type: "diagnosed"; files: Files; findings: readonly Finding[] }
   | { type: "jumped"; to: Place }
   | MachineAction
-  | { type: "ran"; id: number; on?: On; forPtx?: boolean; check?: Check }
+  | { type: "ran"; id: number; on?: On; forPtx?: boolean; check?: Check; graded?: boolean }
   /** One of a comparison's two runs has been sent. The simulator's begins it. */
   | { type: "compared"; id: number; on: On }
   | { type: "inspected"; on: On }
@@ -84,6 +86,7 @@ export type Action =
   | { type: "received"; messages: readonly Message[] }
   | { type: "disconnected"; trouble: string }
   | { type: "troubled"; with: Trouble; text?: string }
+  | { type: "noted"; text: string }
   | { type: "dismissed" };
 
 export const DEFAULT_SETTINGS: Settings = { vim: false, split: 52, ptxSplit: 55 };
@@ -132,7 +135,8 @@ export function reduce(state: State, action: Action): State {
       return keep(state, { ...shown, origin: undefined, title: titleFor(state, shown.id, action.title) });
     case "discarded": {
       const undo: Action = { type: "shown", mesh: shown };
-      return show(forget(state, shown.id), action.next, { text: `Deleted ${shown.title}.`, undo });
+      const { text = `Deleted ${shown.title}.` } = action;
+      return show(forget(state, shown.id), action.next, { text, undo });
     }
     case "synced":
       return action.content ? sync(state, action.id, action.content) : forget(state, action.id);
@@ -203,6 +207,7 @@ export function reduce(state: State, action: Action): State {
         comparison: undefined,
         ranFiles: shown.files,
         ranForPtx: action.forPtx,
+        graded: action.graded,
         diagnosis: undefined,
       };
     case "compared": {
@@ -232,6 +237,8 @@ export function reduce(state: State, action: Action): State {
     case "troubled":
       if (state.troubles[action.with] === action.text) return state;
       return { ...state, troubles: { ...state.troubles, [action.with]: action.text } };
+    case "noted":
+      return { ...state, notice: { text: action.text } };
     case "dismissed":
       return { ...state, notice: undefined };
   }
@@ -243,7 +250,7 @@ function withRun(state: State, run: Run): State {
 
 function receive(state: State, before: Run, messages: readonly Message[]): State {
   try {
-    const run = fold(before, messages);
+    const run = state.graded ? withFirstErrorOnly(fold(before, messages)) : fold(before, messages);
     return {
       ...withRun(state, run),
       machines: afterRun(state.machines, run),

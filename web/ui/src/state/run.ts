@@ -113,6 +113,14 @@ export function withFinding(run: Run, severity: Finding["severity"], message: st
   return { ...run, findings: [...run.findings, finding] };
 }
 
+/** Grading answers with one thing to mend. */
+export function withFirstErrorOnly(run: Run): Run {
+  const first = run.findings.find(({ severity }) => severity === "error");
+  return run.findings.every((finding) => finding === first)
+    ? run
+    : { ...run, findings: first ? [first] : [] };
+}
+
 /** Whether the mesh can be paused, slowed, watched and typed to. */
 export function takesControls(run: Run): boolean {
   return run.phase === "running" && run.mode !== undefined && (run.mode.up || !run.verdict);

@@ -19,13 +19,13 @@ export interface Content {
 }
 
 export interface Origin {
-  readonly kind: "example" | "share";
+  readonly kind: "example" | "share" | "lesson";
   readonly id: string;
 }
 
 export interface Mesh extends Content {
   readonly id: string;
-  /** Set on an example or a link until its first change, which makes it the user's own. */
+  /** Set on an example, a link or a lesson until its first change, which makes it the user's own. */
   readonly origin?: Origin;
 }
 

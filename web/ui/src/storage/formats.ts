@@ -4,7 +4,7 @@ import { DEFAULT_SETTINGS, type Settings } from "../state/app";
 import type { View } from "../state/view";
 import { type Content, DEFAULT_LAYOUT, type Layout, type Origin } from "../state/workspace";
 
-const VERSION = 1;
+export const VERSION = 1;
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -87,7 +87,7 @@ export function readKey(text: string | null): string {
   return typeof key === "string" ? key : "";
 }
 
-function parse(text: string | null): Fields | undefined {
+export function parse(text: string | null): Fields | undefined {
   try {
     return versioned(JSON.parse(text ?? "null"));
   } catch {
@@ -99,6 +99,6 @@ function versioned(value: unknown): Fields | undefined {
   return isObject(value) && value.v === VERSION ? value : undefined;
 }
 
-function isObject(value: unknown): value is Fields {
+export function isObject(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -14,6 +14,8 @@ import {
 } from "./formats";
 
 const MESH = "mesh-playground/mesh/";
+/** The shelf for the edits to each lesson. */
+export const LESSONS = "mesh-playground/lesson/";
 const BOOKMARK = "mesh-playground/bookmark";
 const SETTINGS = "mesh-playground/settings";
 const GPU_KEY = "mesh-playground/gpu-key";
@@ -31,6 +33,8 @@ export interface Areas {
   ofThisTab(): Storage;
 }
 
+export const BROWSER: Areas = { lasting: () => localStorage, ofThisTab: () => sessionStorage };
+
 export function newId(): string {
   return [...crypto.getRandomValues(new Uint32Array(2))].map((word) => word.toString(36)).join("");
 }
@@ -44,6 +48,8 @@ export class Store {
   constructor(
     private readonly areas: Areas,
     private readonly found: (id: string, content?: Content) => void,
+    /** What the keys of its meshes start with. */
+    private readonly shelf = MESH,
   ) {}
 
   get hasUnsaved(): boolean {
@@ -52,7 +58,7 @@ export class Store {
 
   /** A record that cannot be read may be a newer page's, so it is left as it is. */
   meshes(): Mesh[] {
-    return this.#storedIds().flatMap((id) => {
+    return idsOn(this.shelf, this.areas).flatMap((id) => {
       const content = this.#read(id);
       return content ? [{ ...content, id }] : [];
     });
@@ -78,7 +84,7 @@ export class Store {
 
   /** Takes in what another tab did to a key. Changes here that are not saved yet are kept. */
   changed(key: string | null): void {
-    const id = key?.startsWith(MESH) ? key.slice(MESH.length) : undefined;
+    const id = key?.startsWith(this.shelf) ? key.slice(this.shelf.length) : undefined;
     if (id !== undefined && !this.#unsaved.has(id)) this.found(id, this.#read(id));
   }
 
@@ -112,16 +118,8 @@ export class Store {
     quietly(() => (key ? lasting().setItem(GPU_KEY, writeKey(key)) : lasting().removeItem(GPU_KEY)));
   }
 
-  #storedIds(): string[] {
-    const keys = quietly(() => {
-      const area = this.areas.lasting();
-      return Array.from({ length: area.length }, (_, i) => area.key(i) ?? "");
-    });
-    return (keys ?? []).filter((key) => key.startsWith(MESH)).map((key) => key.slice(MESH.length));
-  }
-
   #read(id: string): Content | undefined {
-    const text = this.areas.lasting().getItem(MESH + id);
+    const text = this.areas.lasting().getItem(this.shelf + id);
     const content = readMesh(text);
     if (text !== null && content) this.#seen.set(id, text);
     return content;
@@ -129,7 +127,7 @@ export class Store {
 
   #write(mesh: Mesh): void {
     const area = this.areas.lasting();
-    const stored = area.getItem(MESH + mesh.id);
+    const stored = area.getItem(this.shelf + mesh.id);
     // A sleeping tab hears nothing. What another tab wrote meanwhile is kept as a mesh of its own.
     if (stored !== null && stored !== this.#seen.get(mesh.id)) {
       const theirs = readMesh(stored);
@@ -142,17 +140,25 @@ export class Store {
       queueMicrotask(() => this.changed(MESH + id));
     }
     const text = writeMesh(mesh);
-    area.setItem(MESH + mesh.id, text);
+    area.setItem(this.shelf + mesh.id, text);
     this.#seen.set(mesh.id, text);
   }
 
   #remove(id: string): void {
-    quietly(() => this.areas.lasting().removeItem(MESH + id));
+    quietly(() => this.areas.lasting().removeItem(this.shelf + id));
   }
 }
 
+export function idsOn(shelf: string, areas: Areas): string[] {
+  const keys = quietly(() => {
+    const area = areas.lasting();
+    return Array.from({ length: area.length }, (_, i) => area.key(i) ?? "");
+  });
+  return (keys ?? []).filter((key) => key.startsWith(shelf)).map((key) => key.slice(shelf.length));
+}
+
 /** For what is no loss if it fails. Saving a mesh is what reports the trouble. */
-function quietly<T>(use: () => T): T | undefined {
+export function quietly<T>(use: () => T): T | undefined {
   try {
     return use();
   } catch {

@@ -1,0 +1,88 @@
+import { plural } from "../format";
+import { FindingCard } from "../panels/finding/FindingCard";
+import { Places } from "../panels/PlaceLink";
+import type { Place } from "../protocol";
+import { editedSinceRun } from "../state/app";
+import { neighboursOf } from "../state/course";
+import { changedFixed, hasPassed } from "../state/lesson";
+import { isLive, type Run } from "../state/run";
+import { type Verdict, verdict } from "../state/verdict";
+import type { LessonProps } from "./LessonPage";
+import { NextLink } from "./links";
+
+/** What grading shows in place of a run's panels: a pass, or the first error. */
+export function Grade({ tutor, lesson, course, state, run }: LessonProps & { run: Run }) {
+  const { playground } = tutor;
+  const passed = hasPassed(state);
+  const { tone, title, detail } = gradeVerdict(run, passed);
+  const [error] = run.findings;
+  const ignored = changedFixed(lesson, state.shown.files);
+  // A line of the lesson's file is not that line of the learner's.
+  const files = new Map([...state.shown.files].filter(([path]) => !ignored.includes(path)));
+  const jump = (to: Place) => playground.dispatch({ type: "jumped", to });
+  const schedule = error?.schedule ?? 0;
+
+  return (
+    <section class="watch" aria-label="Grade">
+      <div class="watch-head">
+        <p class="outcome" role="status">
+          <span class={`sign ${tone}`} aria-hidden="true" />
+          <strong>{title}</strong> <span class="muted">{detail}</span>
+        </p>
+        <div class="watch-tools">
+          {editedSinceRun(state) && <span class="edited">Edited since</span>}
+          {run.end?.status === 1 && error && (
+            <button
+              type="button"
+              class="button small"
+              title={`Run with seed ${run.end.seed}, and see the panes`}
+              onClick={playground.rerun}
+            >
+              Run this input
+            </button>
+          )}
+          {run.end?.status === 1 && schedule > 0 && (
+            <button
+              type="button"
+              class="button small"
+              title="It went wrong in this order of the threads, which a plain run does not take"
+              onClick={() => playground.replay(schedule)}
+            >
+              {`Replay schedule ${schedule}`}
+            </button>
+          )}
+        </div>
+      </div>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it */}
+      <div class="watch-body" tabIndex={0}>
+        {isLive(run) && !error && (
+          <progress
+            aria-label="Schedules done"
+            value={run.progress?.done ?? 0}
+            max={run.progress?.total ?? 1}
+          />
+        )}
+        <Places.Provider value={{ files, jump }}>{error && <FindingCard finding={error} />}</Places.Provider>
+        {passed && (
+          <div class="passed">
+            <span class="sign good" aria-hidden="true" />
+            <h2>Your answer is right</h2>
+            <p class="muted">It gave the expected results on new inputs, and the checks found no error.</p>
+            <NextLink next={neighboursOf(course, lesson.id).next} primary />
+          </div>
+        )}
+        {run.end && ignored.length > 0 && (
+          <p class="muted">{`Grade used the lesson's own ${ignored.join(" and ")}. Run uses yours.`}</p>
+        )}
+      </div>
+    </section>
+  );
+}
+
+function gradeVerdict(run: Run, passed: boolean): Verdict {
+  if (passed)
+    return { tone: "good", title: "Passed", detail: `in ${plural(run.progress?.total ?? 0, "schedule")}` };
+  if (isLive(run) && run.phase !== "waiting") return { tone: "busy", title: "Grading", detail: "" };
+  if (run.findings.length === 0 || !run.end || run.end.status === 3) return verdict(run);
+  return { tone: "bad", title: "Not yet", detail: "this is the first thing that went wrong" };
+}

@@ -1,0 +1,77 @@
+import { useState } from "preact/hooks";
+import { Source } from "../editor/Source";
+import { Outcome } from "../panels/Outcome";
+import type { Lesson } from "../protocol";
+import type { Question } from "../shell/Dialog";
+import { MOD } from "../shell/keys";
+import { Splitter } from "../shell/Splitter";
+import type { State } from "../state/app";
+import type { CourseState } from "../state/course";
+import { Grade } from "./Grade";
+import { Text } from "./Text";
+import type { Tutor } from "./tutor";
+import { useReveal } from "./useReveal";
+
+export interface LessonProps {
+  tutor: Tutor;
+  lesson: Lesson;
+  course: CourseState;
+  state: State;
+  ask(question: Question): void;
+}
+
+/** The text, and beside it the playground's own editor and panes. */
+export function LessonPage(props: LessonProps) {
+  const { tutor, lesson, state, ask } = props;
+  const { playground } = tutor;
+  const [textWidth, setTextWidth] = useState(41);
+  const [chosenShare, setEditorShare] = useState<number>();
+  // Until there are results, the source has their room.
+  const editorShare = chosenShare ?? (state.run ? 52 : 76);
+  const reveal = useReveal(playground, state, lesson);
+  const { file } = state.shown.layout;
+
+  return (
+    <main class="lesson" style={{ "--text-width": `${textWidth}%` }}>
+      <Text key={lesson.id} {...props} reveal={reveal} />
+      <Splitter label="Width of the text" orientation="vertical" value={textWidth} onChange={setTextWidth} />
+      <div class="bench" style={{ "--editor-share": `${editorShare}%` }}>
+        <Source playground={playground} state={state} ask={ask} landmark="TODO">
+          {lesson.fixed.includes(file) && (
+            <p class="fixed-note">{`Change it to experiment. Grade uses the lesson's own ${file}.`}</p>
+          )}
+        </Source>
+        <Splitter
+          label="Height of the source"
+          orientation="horizontal"
+          value={editorShare}
+          onChange={setEditorShare}
+        />
+        <Outcome
+          playground={playground}
+          state={state}
+          instead={state.graded && state.run && <Grade {...props} run={state.run} />}
+        >
+          <Guide exercise={lesson.exercise} />
+        </Outcome>
+      </div>
+    </main>
+  );
+}
+
+function Guide({ exercise }: { exercise: boolean }) {
+  const rows = [
+    ["Run", "runs these files, and shows here what they do.", "Enter"],
+    ["Check", "looks for the errors that a run can hide.", "Shift+Enter"],
+    ...(exercise ? [["Grade", "tries your answer on inputs that you have not seen.", "Alt+Enter"]] : []),
+  ];
+  return (
+    <ul class="guide">
+      {rows.map(([verb, does, keys]) => (
+        <li key={verb}>
+          <strong>{verb}</strong> <span>{does}</span> <kbd>{`${MOD}+${keys}`}</kbd>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,28 @@
+// The way into the course, which is a chunk that loads on demand.
+import { render } from "preact";
+import type { Api } from "../api";
+import { listenFor } from "../listeners";
+import { CourseApp } from "./CourseApp";
+import { Tutor } from "./tutor";
+
+export async function openCourse(api: Api): Promise<void> {
+  // The address changes its depth from here on, and the links must not move with it.
+  document.querySelector("base")?.setAttribute("href", api.root.href);
+  const tutor = await Tutor.open(api);
+  const { playground } = tutor;
+
+  listenFor(playground, ({ target, altKey, shiftKey }) => {
+    if (!tutor.state.lesson) return undefined;
+    if (altKey) return tutor.grade;
+    if (target instanceof Element && target.closest(".snippet")) return undefined;
+    return shiftKey ? playground.check : playground.run;
+  });
+  addEventListener("click", tutor.follow);
+  addEventListener("popstate", () => tutor.arrive());
+  addEventListener("storage", ({ key }) => tutor.storageChanged(key));
+  addEventListener("beforeunload", (event) => {
+    if (tutor.hasUnsaved) event.preventDefault();
+  });
+
+  render(<CourseApp tutor={tutor} />, document.body);
+}

@@ -1,0 +1,20 @@
+// Code outside an editor, in the editor's colours.
+import { highlightCode } from "@lezer/highlight";
+import { languageOf } from "../editor/languages";
+import { syntax } from "../editor/theme";
+
+export interface Token {
+  text: string;
+  /** Any editor on the page brings their style. */
+  classes: string;
+}
+
+/** `file` gives the language, by its ending. */
+export function tokensOf(code: string, file: string): Token[] {
+  const tree = languageOf(file)?.parser.parse(code);
+  if (!tree) return [{ text: code, classes: "" }];
+  const tokens: Token[] = [];
+  const put = (text: string, classes = "") => tokens.push({ text, classes });
+  highlightCode(code, tree, syntax, put, () => put("\n"));
+  return tokens;
+}

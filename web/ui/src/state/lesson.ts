@@ -1,0 +1,88 @@
+// A lesson as a mesh, and what its grading and its solution come to.
+import { type Files, sameFiles } from "../files/names";
+import type { Lesson } from "../protocol";
+import type { State } from "./app";
+import type { Run } from "./run";
+import type { View } from "./view";
+import { type Content, DEFAULT_LAYOUT, type Mesh } from "./workspace";
+
+const FOLDS = ["send", "tickets", "timeline", "memory", "checks"];
+
+/** Stored views know the expects as `checks`. */
+export function panelOf(pane: string): string {
+  return pane === "expects" ? "checks" : pane;
+}
+
+/** What opens these panes. Only a mesh that stays up can be sent anything. */
+export function viewWith(panes: readonly string[]): View {
+  const folds = panes.map(panelOf).filter((name) => FOLDS.includes(name));
+  return Object.fromEntries(
+    [...folds, ...(panes.includes("send") ? ["keep"] : [])].map((key) => [key, true]),
+  );
+}
+
+export function startOf({ id, title, name, start, file, panes }: Lesson): Mesh {
+  const layout = { ...DEFAULT_LAYOUT, file, ptx: panes.includes("ptx"), panes: viewWith(panes) };
+  return { id, origin: { kind: "lesson", id }, title, name, files: new Map(Object.entries(start)), layout };
+}
+
+/** A grading that was stopped has found no error, and has not passed. */
+export function hasPassed({ graded, run }: Pick<State, "graded" | "run">): boolean {
+  return graded === true && run !== undefined && run.end?.status === 0 && !run.end.stopped && triedAll(run);
+}
+
+function triedAll({ progress }: Run): boolean {
+  return progress !== undefined && progress.done === progress.total;
+}
+
+/** The files that grading ignores, and that the learner has changed. */
+export function changedFixed({ fixed, start }: Lesson, files: Files): string[] {
+  return fixed.filter((path) => files.get(path) !== start[path]);
+}
+
+/** The files that make an answer the solution: its own, and the start of any other that is graded and was changed. */
+export function solutionFor({ solution, start, fixed }: Lesson, files: Files): Files {
+  const own = solution?.files ?? {};
+  const strayed = Object.entries(start).filter(
+    ([path, text]) => !(path in own) && !fixed.includes(path) && files.get(path) !== text,
+  );
+  return new Map([...Object.entries(own), ...strayed]);
+}
+
+export interface DiffLine {
+  kind: "file" | "gap" | "same" | "added" | "removed";
+  text: string;
+}
+
+/** A hunk's counts say where it ends, since a line of code may look like a header. */
+export function readDiff(diff: string): DiffLine[] {
+  const lines: DiffLine[] = [];
+  let left = 0;
+  for (const line of diff.split("\n")) {
+    const hunk = line.match(/^@@ -\d+,(\d+) \+\d+,(\d+) @@/);
+    if (line.startsWith("\\")) continue;
+    if (left > 0) {
+      const kind = line[0] === "+" ? "added" : line[0] === "-" ? "removed" : "same";
+      left -= kind === "same" ? 2 : 1;
+      lines.push({ kind, text: line.slice(1) });
+    } else if (hunk) {
+      left = Number(hunk[1]) + Number(hunk[2]);
+      if (lines.at(-1)?.kind !== "file") lines.push({ kind: "gap", text: "" });
+    } else if (line.startsWith("+++ ")) lines.push({ kind: "file", text: line.slice("+++ ".length) });
+  }
+  return lines;
+}
+
+/** Imported edits go to their lessons, unless those have others. Then they are set aside, once. */
+export function sortImported(
+  imported: ReadonlyMap<string, Content>,
+  edits: ReadonlyMap<string, Content>,
+  own: readonly Content[],
+): { taken: [string, Content][]; aside: Content[] } {
+  const isNew = (id: string, { files }: Content) =>
+    ![edits.get(id), ...own].some((mesh) => mesh && sameFiles(mesh.files, files));
+  return {
+    taken: [...imported].filter(([id]) => !edits.has(id)),
+    aside: [...imported].filter(([id, mesh]) => edits.has(id) && isNew(id, mesh)).map(([, mesh]) => mesh),
+  };
+}

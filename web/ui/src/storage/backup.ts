@@ -1,0 +1,53 @@
+// The file that takes a learner's progress and edits to another browser.
+import type { Standings } from "../state/course";
+import type { Content } from "../state/workspace";
+import { isObject, readMesh, VERSION, writeMesh } from "./formats";
+import { readStanding } from "./progress";
+import { quietly } from "./store";
+
+const KIND = "mesh-playground-progress";
+export const BACKUP_NAME = `${KIND}.json`;
+/** Several times what a browser stores. It keeps a wrong file from freezing the page. */
+export const MAX_BACKUP_BYTES = 64 << 20;
+
+export const NO_BACKUP = "That is not a file of exported progress, so nothing was imported.";
+
+export interface Backup {
+  readonly standings: Standings;
+  readonly edits: ReadonlyMap<string, Content>;
+}
+
+export function writeBackup({ standings, edits }: Backup): string {
+  const meshes = [...edits].map(([id, mesh]) => [id, JSON.parse(writeMesh(mesh))]);
+  const file = {
+    kind: KIND,
+    v: VERSION,
+    progress: Object.fromEntries(standings),
+    edits: Object.fromEntries(meshes),
+  };
+  return `${JSON.stringify(file, null, 2)}\n`;
+}
+
+/** Takes a file whole or not at all. Throws an Error in words. */
+export function readBackup(text: string): Backup {
+  const file: unknown = quietly(() => JSON.parse(text));
+  if (!isObject(file) || file.kind !== KIND) throw new Error(NO_BACKUP);
+  if (file.v !== VERSION)
+    throw new Error("That file is from another version of Mesh Playground, so nothing was imported.");
+  return {
+    standings: readAll(file.progress, readStanding),
+    edits: readAll(file.edits, (mesh) => readMesh(JSON.stringify(mesh))),
+  };
+}
+
+function readAll<T>(records: unknown, read: (record: unknown) => T | undefined): Map<string, T> {
+  const damaged = (where = "") => new Error(`That file is damaged${where}, so nothing was imported.`);
+  if (!isObject(records)) throw damaged();
+  return new Map(
+    Object.entries(records).map(([id, record]) => {
+      const value = read(record);
+      if (!value || !/^[a-z0-9-]+\/[a-z0-9-]+$/.test(id)) throw damaged(` at "${id.slice(0, 80)}"`);
+      return [id, value];
+    }),
+  );
+}
