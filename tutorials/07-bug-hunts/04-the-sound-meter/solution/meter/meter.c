@@ -1,0 +1,23 @@
+#include "mesh/rt.h"
+
+enum { PEAKS = 2048 }; /* a byte offset in the view, clear of the inbox */
+
+static void take(mesh_view rec, void *user) {
+    *(uint32_t *)user = mesh_view_u32(rec, 4 * mesh_rt_lane());
+}
+
+static void init(const mesh_ctx *c) {}
+
+static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t n) {
+    for (uint32_t i = 0; i < n; i++) {
+        uint32_t sample;
+        while (mesh_ctx_pop_with(c, take, &sample) == MESH_PIPE_NONE)
+            mesh_rt_nanosleep(1000);
+
+        uint32_t peak = mesh_rt_warp_reduce_u32(sample, mesh_rt_max_u32);
+        if (mesh_ctx_leader(c)) mesh_ctx_set_u32(c, PEAKS + 4 * i, peak);
+    }
+    return 0;
+}
+
+MESH_PROGRAM(init, task);
