@@ -1,0 +1,18 @@
+p = program("histogram")
+OUT, IN = 0, 64
+BINS, UNTOUCHED = 8, 9999
+
+def histogram(values):
+    p.write(IN, values + [0])
+    p.write(OUT, [UNTOUCHED] * (BINS + 1))
+    p.call(arg = len(values))
+    return p.read(OUT, BINS + 1)
+
+example = [1, 0, 3, 3, 1, 3, 1, 3, 2]
+counts = histogram(example)[:BINS]
+print(example, "has the counts", counts)
+plot(counts, "How often each value occurs")
+
+for values in [rand_ints(n, 0, BINS) for n in [0, 1, 63, 64, 65] + rand_ints(1, 200, 400)] + [[7] * 300]:
+    want = [len([v for v in values if v == bin]) for bin in range(BINS)]
+    expect(histogram(values), want + [UNTOUCHED], "the counts, with n = %d" % len(values), input = values)
