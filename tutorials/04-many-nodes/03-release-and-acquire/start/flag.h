@@ -1,0 +1,13 @@
+#include "mesh/rt.h"
+
+/* TODO: make the table arrive with the flag. */
+
+/* All the sender's threads call this, each after writing its word of the table. */
+static void announce(const mesh_ctx *c, uint32_t *flag) {
+    if (mesh_ctx_leader(c)) mesh_rt_st_relaxed(flag, 1);
+}
+
+/* All the receiver's threads call this, and then read the table. */
+static void await(const mesh_ctx *c, uint32_t *flag) {
+    while (mesh_rt_ld_relaxed(flag) == 0) mesh_rt_nanosleep(200);
+}
