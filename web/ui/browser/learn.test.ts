@@ -10,7 +10,7 @@ import { choose, line, picked, retype, tab } from "./steps";
 /** A teacher's chapter of one lesson, which is no exercise. */
 function writeChapter(): string {
   const root = mkdtempSync(join(tmpdir(), "course-"));
-  const racy = "static uint32_t last;\nlast = mesh_ctx_thread(c);";
+  const racy = "mesh_ctx_set_u32(c, 0, mesh_ctx_thread(c));";
   const files = {
     "chapter.toml": 'title = "Our <class>"',
     "01-look/lesson.md": `+++\ntitle = "Look around"\n+++\nSee [the timeline](pane:timeline), or [begin](lesson:first-steps/a-ticket).\n\n\`\`\`c check finds=race\n${racy}\n\`\`\`\n`,
@@ -61,6 +61,9 @@ describe("the course", () => {
     const message = await random.innerText();
     await button(page, "Run this input").click();
     await shows(region(page, "Findings"), message);
+    const { width, height } = page.viewportSize() ?? {};
+    const size = () => [document.documentElement.scrollWidth, document.documentElement.scrollHeight];
+    assert.deepEqual(await page.evaluate(size), [width, height], "the columns scroll, and the page does not");
 
     await retype(page, "return arg <", "return arg * arg;");
     await page.keyboard.press("ControlOrMeta+Alt+Enter");

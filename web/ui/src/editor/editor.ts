@@ -35,6 +35,8 @@ interface Buffer {
 
 /** How much of a file shows above its landmark. */
 const LEAD_PX = 160;
+/** A few lines, which is also the most that the footer grows by. */
+const MARGIN_PX = 70;
 
 // Left to itself, Chromium gives text typed over a selection an inline style, which the security policy forbids.
 const typeOverSelection = EditorView.domEventHandlers({
@@ -79,6 +81,8 @@ export class Editor {
   #keys: Extension = [];
   #shown?: Buffer;
   #replacing = false;
+  #height = 0;
+  readonly #resizes = new ResizeObserver(() => this.#resized());
 
   constructor(
     parent: HTMLElement,
@@ -86,6 +90,7 @@ export class Editor {
   ) {
     this.#view = new EditorView({ parent, extensions: basics });
     this.#help = new Help(host.reference);
+    this.#resizes.observe(this.#view.scrollDOM);
   }
 
   show(mesh: string, file: string, text: string, findings: readonly Finding[]): void {
@@ -136,6 +141,7 @@ export class Editor {
   }
 
   destroy(): void {
+    this.#resizes.disconnect();
     this.#view.destroy();
   }
 
@@ -163,6 +169,18 @@ export class Editor {
       read: () => view.lineBlockAt(Math.min(position, view.state.doc.length)).top,
       write: (top) => top > LEAD_PX + LEAD_PX / 2 && view.scrollDOM.scrollTo(0, top - LEAD_PX),
     });
+  }
+
+  /** A pane that opens below must not cover the cursor's line. */
+  #resized(): void {
+    const view = this.#view;
+    const { scrollTop, clientHeight } = view.scrollDOM;
+    const before = this.#height;
+    this.#height = clientHeight;
+    if (clientHeight >= before) return;
+    const depth = view.lineBlockAt(view.state.selection.main.head).bottom - scrollTop;
+    if (depth > clientHeight - MARGIN_PX && depth <= before && before - clientHeight > MARGIN_PX)
+      view.scrollDOM.scrollTop += depth - clientHeight / 2;
   }
 
   #reportCursor(): void {

@@ -17,7 +17,8 @@ const FLASH_MS = 1600;
 
 /**
  * Gives the function that opens a pane and brings it into view, after a run if there is nothing to show yet.
- * A lesson's first run without errors ends at the lesson's first pane too, since there is room for few at once.
+ * There is room for few panes at once, so a lesson's first run ends at its first pane too, unless the run has an
+ * error other than the wrong answer that every exercise starts with.
  */
 export function useReveal(playground: Playground, state: State, lesson: Lesson): (pane: string) => void {
   const [wish, setWish] = useState<Wish>();
@@ -28,7 +29,7 @@ export function useReveal(playground: Playground, state: State, lesson: Lesson):
 
   const { run } = state;
   const settled = run !== undefined && !run.check && (!isLive(run) || isUp(run) || run.mode?.paused === true);
-  const failed = run?.findings.some(({ severity }) => severity === "error");
+  const failed = run?.findings.some(({ severity, kind }) => severity === "error" && kind !== "expect");
   const due = wish && settled && (wish.asked ? wish.run === run.id : !failed && !state.ranForPtx);
   useEffect(() => {
     if (!due) return undefined;
