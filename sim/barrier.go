@@ -101,6 +101,9 @@ func (s *simulator) releaseIfFull(n *node, id int) {
 	if b.arrived == 0 || b.wanted == 0 && b.arrived < n.liveWarps || b.arrived < b.wanted {
 		return
 	}
+	if s.log != nil {
+		s.passBarrier(n, id)
+	}
 	for _, w := range b.waiters {
 		for _, wt := range w.waits {
 			switch wt.site.Mode {
@@ -113,9 +116,6 @@ func (s *simulator) releaseIfFull(n *node, id int) {
 			}
 		}
 		s.unblock(w)
-	}
-	if s.checker != nil {
-		s.checkBarrier(n, id)
 	}
 	if id == loopBarrier {
 		n.mismatch = nil

@@ -18,6 +18,8 @@ type CheckOptions struct {
 	// Allowed reports whether a race at a place is meant, and ScriptPlace where the host script is now.
 	Allowed     func(event.Place) bool
 	ScriptPlace func() event.Place
+	// Strict makes a race on another program's view an error.
+	Strict bool
 	// Cache may be shared with the other schedules of a check.
 	Cache *wasmhost.Cache
 }
@@ -32,21 +34,28 @@ func (o *CheckOptions) cache() *wasmhost.Cache {
 // checkedSimulator is a device.Checked.
 type checkedSimulator struct{ *simulator }
 
-func (s *simulator) withCheckers() checkedSimulator {
+func (s *simulator) withCheckers() device.Device {
 	o := s.options.Check
-	options := check.Options{Layout: o.Layout, Allowed: o.Allowed, ScriptPlace: o.ScriptPlace}
+	options := check.Options{Layout: o.Layout, Allowed: o.Allowed, Strict: o.Strict, ScriptPlace: o.ScriptPlace}
 	if o.Schedule > 0 {
 		s.random.Seed(s.options.Seed, uint64(o.Schedule))
-		s.hunt = newHunt(o.Schedule)
+		s.hunt = newHunt(o.Schedule, s.random.Uint64())
 		options.Staleness, options.Seed = s.hunt.staleness, s.random.Uint64()
 	}
 	var programs []*lanes.Program
 	for _, p := range s.programs {
 		programs = append(programs, p.Program)
 	}
-	s.checker = check.New(programs, s.machine.Memory, options)
+	if s.options.Record > 0 {
+		s.tape = s.startTape()
+		options.Found = s.tape.found
+	}
+	s.checker = check.New(programs, s.machine.Memory, s.log, options)
 	for _, sys := range s.systems {
 		s.checker.Place(sys.index, sys.mailbox.start)
+	}
+	if s.tape != nil {
+		return recordedSimulator{checkedSimulator{s}, &debugger{tape: s.tape}}
 	}
 	return checkedSimulator{s}
 }
@@ -62,7 +71,7 @@ func (s checkedSimulator) Moment(usual time.Duration) time.Duration {
 	if s.hunt == nil {
 		return usual
 	}
-	return s.huntingMoment(usual)
+	return s.hunt.moment(usual)
 }
 
 func (s checkedSimulator) Launch(system, slot int) error {
@@ -77,9 +86,6 @@ func (s checkedSimulator) Launch(system, slot int) error {
 		for i, checked := range s.checker.Launch(system, slot, n.index, blocks) {
 			n.warps[i].checked = checked
 		}
-		if s.hunt != nil {
-			s.rankAfresh(n)
-		}
 	}
 	return nil
 }
@@ -90,62 +96,4 @@ func (s checkedSimulator) Running(system, slot int) bool {
 		s.checker.Ended(system, slot)
 	}
 	return running
-}
-
-// checkedStep does in Go what the wasm's own step does, so that it can empty the log after each region.
-func (s *simulator) checkedStep(w *warp, t *turn, g group, stopAt uint32) (next lanes.Next, err error) {
-	regions := w.node.kernel.Regions
-	var earlier lanes.Effects
-	if w.polling == g {
-		s.control.Effects, w.polling = lanes.Polled, group{}
-	}
-	for {
-		if s.hunt != nil && regions[g.region].Orders {
-			next, err = s.runShuffled(w, g)
-			t.preempted = s.lingers(t, &regions[g.region]) || s.preempts()
-		} else {
-			next, err = s.runLogged(w, g)
-		}
-		if err != nil || next&lanes.Stop != 0 || s.control.Effects&lanes.Idled != 0 {
-			break
-		}
-		if next&lanes.Back != 0 {
-			earlier, s.control.Effects = earlier|s.control.Effects, 0
-		}
-		if g.region = next.Index(); g.region >= stopAt || s.control.Fuel <= 0 || t.preempted {
-			if t.preempted && s.control.Effects == lanes.Polled {
-				w.polling = g
-			}
-			break
-		}
-	}
-	s.control.Effects |= earlier
-	return next, err
-}
-
-// runLogged runs one region and checks it.
-func (s *simulator) runLogged(w *warp, g group) (lanes.Next, error) {
-	region, fuel := &w.node.kernel.Regions[g.region], s.control.Fuel
-	next, err := w.run(g, 0)
-	if err != nil || len(region.Accesses) == 0 {
-		return next, err
-	}
-	stale, err := s.checker.Step(w.checked, g.region, int((fuel-s.control.Fuel)/region.Cost))
-	if stale {
-		// Memory has news for this warp already, so it is not going round in vain.
-		w.probe, w.node.probe, s.hang = probe{}, probe{}, hangWatch{}
-	}
-	return next, err
-}
-
-func (s *simulator) checkBarrier(n *node, id int) {
-	waiters := n.barriers[id].waiters
-	s.waiters = s.waiters[:0]
-	for _, w := range waiters {
-		s.waiters = append(s.waiters, w.checked)
-	}
-	s.checker.Release(s.waiters, id, len(waiters) == n.liveWarps, id == loopBarrier)
-	if s.hunt != nil && id == loopBarrier {
-		s.rankAfresh(n)
-	}
 }

@@ -50,6 +50,9 @@ func (s *simulator) findingAt(p position, kind event.Kind, format string, args .
 
 // crash explains why lanes cannot go on. The values that it gives are the first lane's.
 func (s *simulator) crash(p position) error {
+	if s.tape != nil && s.tape.reel == nil {
+		s.crashed = &clue{before: s.tape.step, warp: p.warp, lane: p.mask.First(), site: p.site}
+	}
 	culprit := p.warp.mem.Args[0][p.mask.First()]
 	switch p.site.Kind {
 	case lanes.Fault:

@@ -20,9 +20,30 @@ type simulator struct {
 	systems  []*system
 	warps    []*warp
 	machine  *wasmhost.Machine
-	control  *lanes.Control
-	random   *rand.PCG
+	// meshMemory leaves out the log, which would make a run depend on who looks on, and the Control.
+	meshMemory extent
+	control    *lanes.Control
+	random     *rand.PCG
 
+	schedulerState
+
+	// checker is nil in a plain run, and hunt unless the schedule is one that hunts.
+	checker *check.Checker
+	hunt    *hunt
+	waiters []*check.Warp
+	// log is nil unless the programs are logged, and tape unless the run is recorded.
+	log   []lanes.Row
+	tape  *tape
+	taken taken
+	// crashed leads to the instruction that has ended a recorded run.
+	crashed *clue
+
+	hasher hasher
+	warned []string
+}
+
+// schedulerState is what changes, beside memory, nodes and warps.
+type schedulerState struct {
 	// now is the start of the last turn, in nanoseconds.
 	now   int64
 	queue queue
@@ -36,14 +57,7 @@ type simulator struct {
 	// quietTurns counts the turns since the hang watch last had its chance.
 	quietTurns int
 
-	// checker is nil in a plain run, and hunt unless the schedule is one that hunts.
-	checker *check.Checker
-	hunt    *hunt
-	waiters []*check.Warp
-
-	hang   hangWatch
-	hasher hasher
-	warned []string
+	hang hangWatch
 }
 
 type system struct {
@@ -117,6 +131,9 @@ func (s *simulator) Launch(system, slot int) error {
 			w.warpState = warpState{live: lanes.All, ready: []group{{k.Entry, lanes.All}}}
 			s.startLanes(w)
 			s.schedule(w, s.now)
+		}
+		if s.hunt != nil {
+			s.rankAfresh(n)
 		}
 	}
 	return nil

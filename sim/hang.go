@@ -55,7 +55,7 @@ func (s *simulator) hangs() bool {
 		h.threads[threads] = true
 		return false
 	}
-	h.due += hurried(int64(len(s.machine.Memory))/bytesPerWork, len(h.memories) < fewMemories)
+	h.due += hurried(s.meshMemory.bytes/bytesPerWork, len(h.memories) < fewMemories)
 	memory := s.hashMemory()
 	if _, seen := h.memories[memory]; !seen {
 		h.memories[memory] = h.shakes

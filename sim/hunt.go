@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -17,6 +18,8 @@ type hunt struct {
 	best int64
 	// streak counts the turns that warps have taken while others were due, since the last demotion.
 	streak int
+	// host draws the lengths of the script's calls, which a replay does not make.
+	host *rand.Rand
 	style
 }
 
@@ -49,8 +52,8 @@ const (
 	longestStreak = 256
 )
 
-func newHunt(schedule int) *hunt {
-	return &hunt{style: styles[(schedule-1)%len(styles)]}
+func newHunt(schedule int, seed uint64) *hunt {
+	return &hunt{host: rand.New(rand.NewPCG(seed, 0)), style: styles[(schedule-1)%len(styles)]}
 }
 
 // rankAfresh ranks a node's warps at random: half of the time together, so that whole nodes overtake each other.
@@ -149,10 +152,10 @@ func (s *simulator) runShuffled(w *warp, g group) (lanes.Next, error) {
 	return next, nil
 }
 
-// huntingMoment now and then takes the usual time, so that a script that polls gets on.
-func (s *simulator) huntingMoment(usual time.Duration) time.Duration {
-	switch haste := s.hunt.haste; {
-	case s.below(16) == 0:
+// moment now and then takes the usual time, so that a script that polls gets on.
+func (h *hunt) moment(usual time.Duration) time.Duration {
+	switch haste := h.haste; {
+	case h.host.IntN(16) == 0:
 		return usual
 	case haste < 0:
 		return usual << -haste

@@ -31,11 +31,7 @@ func (s *simulator) layOut() (int64, error) {
 		return extent{start, bytes}
 	}
 	const cacheLine, page = 64, 4096
-	rows := 0
-	for _, p := range s.programs {
-		rows = max(rows, p.LogRows)
-	}
-	take(lanes.LogAddress+int64(rows)*int64(lanes.RowBytes), 1)
+	take(lanes.LogAddress+int64(s.logRows())*int64(lanes.RowBytes), 1)
 	for index := range s.options.Systems {
 		sys := &system{index: index, mailbox: take(abi.MailboxBytes, page)}
 		s.systems = append(s.systems, sys)
@@ -60,12 +56,24 @@ func (s *simulator) layOut() (int64, error) {
 		return 0, event.Errorf(event.Limit, event.Place{}, "the mesh needs %d MiB of simulated memory, and the limit is %d MiB", (end+1<<20-1)>>20, limit>>20).
 			WithHint("scratch, globals and every thread's local arrays count; shrink those, use fewer threads, or raise --max-memory (to 4 GiB at most)")
 	}
+	start := s.systems[0].mailbox.start
+	s.meshMemory = extent{start, end - start}
 	return end, nil
+}
+
+func (s *simulator) logRows() (rows int) {
+	for _, p := range s.programs {
+		rows = max(rows, p.LogRows)
+	}
+	return rows
 }
 
 // load fills in what stays the same over launches.
 func (s *simulator) load() {
 	s.control = at[lanes.Control](s, 0)
+	if s.options.logged() {
+		s.log = unsafe.Slice(at[lanes.Row](s, lanes.LogAddress), s.logRows())
+	}
 	for _, sys := range s.systems {
 		var global table
 		enter := func(id int, e extent) {

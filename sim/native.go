@@ -41,7 +41,7 @@ func openNative(ctx context.Context, built *clang.Native, kernels []device.Kerne
 	if isCompile(err) {
 		// The PTX has the line at which a missing function is used, which the system's loader lacks.
 		for slot, k := range kernels {
-			if _, better := lower(k, slot, o.StackBytes, false); isCompile(better) {
+			if _, better := lower(k, slot, Options{StackBytes: o.StackBytes}); isCompile(better) {
 				return nil, better
 			}
 		}

@@ -20,6 +20,8 @@ import (
 	"meshplayground/internal/lanes"
 	"meshplayground/internal/ptxtree"
 	"meshplayground/ptx"
+	"meshplayground/sim/internal/profile"
+	"meshplayground/sim/internal/source"
 	"meshplayground/wasmhost"
 )
 
@@ -42,7 +44,14 @@ type Options struct {
 	Warn func(*event.Finding)
 	// Check, if set, turns the checkers on, and makes the device a device.Checked.
 	Check *CheckOptions
+	// Profile counts for device.Profiled.
+	Profile bool
+	// Record, with Check, is how many warp instructions to record for a device.Recorded.
+	Record int64
 }
+
+func (o Options) traced() bool { return o.Profile || o.Record > 0 }
+func (o Options) logged() bool { return o.Check != nil || o.traced() }
 
 // program is a kernel, lowered.
 type program struct {
@@ -51,7 +60,10 @@ type program struct {
 	slot int
 	code *wasmhost.Code
 	// loop is the line of the runtime's node loop, once a thread has reached its barrier.
-	loop event.Place
+	loop   event.Place
+	counts profile.Program
+	// source is read when a debugger first needs it.
+	source *source.Info
 }
 
 // Open translates the kernels, the first for slot 0, and loads them into a new simulator.
@@ -62,7 +74,7 @@ func Open(ctx context.Context, kernels []device.Kernel, o Options) (device.Devic
 		return nil, err
 	}
 	err := forEach(len(kernels), func(slot int) (err error) {
-		s.programs[slot], err = lower(kernels[slot], slot, o.StackBytes, o.Check != nil)
+		s.programs[slot], err = lower(kernels[slot], slot, o)
 		return err
 	})
 	if err != nil {
@@ -110,7 +122,7 @@ func forEach(n int, do func(int) error) error {
 
 // Translate returns the wasm module that the simulator runs for a kernel in that slot.
 func Translate(kernel device.Kernel, slot int) ([]byte, error) {
-	p, err := lower(kernel, slot, DefaultStackBytes, false)
+	p, err := lower(kernel, slot, Options{StackBytes: DefaultStackBytes})
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +144,7 @@ func checkThreads(kernels []device.Kernel, o Options) error {
 // maxShared is the shared memory of a block on the largest GPUs.
 const maxShared = 227 << 10
 
-func lower(k device.Kernel, slot, stackBytes int, logged bool) (*program, error) {
+func lower(k device.Kernel, slot int, o Options) (*program, error) {
 	module, err := ptx.Parse(k.PTX, k.File)
 	if err != nil {
 		return nil, err
@@ -142,7 +154,8 @@ func lower(k device.Kernel, slot, stackBytes int, logged bool) (*program, error)
 		return nil, err
 	}
 	lowered, err := wasmhost.Lower(module, wasmhost.Options{
-		Kernel: entry, Slot: slot, DynamicSharedBytes: int64(k.SharedBytes), RecursionBytes: int64(stackBytes), Logged: logged,
+		Kernel: entry, Slot: slot, DynamicSharedBytes: int64(k.SharedBytes), RecursionBytes: int64(o.StackBytes),
+		Logged: o.logged(), Traced: o.traced(),
 	})
 	if finding, ok := errors.AsType[*event.Finding](err); ok && finding.File == "" {
 		finding.File = k.File

@@ -91,8 +91,8 @@ func (s *simulator) step(w *warp, t *turn) error {
 	s.control.Effects = 0
 	var next lanes.Next
 	var err error
-	if s.checker != nil {
-		next, err = s.checkedStep(w, t, g, stopAt)
+	if s.log != nil {
+		next, err = s.loggedStep(w, t, g, stopAt)
 	} else {
 		next, err = w.run(g, stopAt)
 	}

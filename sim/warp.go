@@ -17,6 +17,7 @@ type warp struct {
 	listed bool
 	// checked is the checkers' record of it.
 	checked *check.Warp
+	trail   *trail
 	warpState
 }
 

@@ -52,20 +52,21 @@ func (l *Lesson) Grading(answer mesh.Files, seed uint64, within run.Limits) (run
 	}
 	within.Timeout = min(within.Timeout, gradingTime)
 	check := &run.Check{Schedules: min(cmp.Or(l.settings.Schedules, usualSchedules), within.Schedules), Strict: true}
-	return run.Request{Files: files.Overlay(own), Name: l.Name, Seed: seed, Limits: within, Check: check}, l.keepsRules(own)
+	req := run.Request{Files: files.Overlay(own), Name: l.Name, Seed: seed, Limits: within, Check: check, Profile: l.Budget != nil, Budget: l.Budget}
+	return req, l.keepsRules(own)
 }
 
 // token matches a name, and whatever may look like one without being one.
 var token = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+`)
 
-// keepsRules holds an answer to the names that the lesson forbids and requires, each of which may be the start of one.
+// keepsRules holds an answer to the names that the lesson forbids and requires. One with an underscore may be the start of a name.
 func (l *Lesson) keepsRules(own mesh.Files) error {
 	missing := slices.Clone(l.settings.Require)
 	for _, name := range own.Names() {
 		text := own.Text(name)
 		for _, span := range token.FindAllStringIndex(text, -1) {
 			word := text[span[0]:span[1]]
-			starts := func(prefix string) bool { return strings.HasPrefix(word, prefix) }
+			starts := func(prefix string) bool { return word == prefix || strings.Contains(prefix, "_") && strings.HasPrefix(word, prefix) }
 			if slices.ContainsFunc(l.settings.Forbid, starts) {
 				at := event.Place{File: name, Line: 1 + strings.Count(text[:span[0]], "\n"), Column: span[0] - strings.LastIndex(text[:span[0]], "\n")}
 				f := broken(at, "this exercise is to be solved without %s", word)

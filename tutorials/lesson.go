@@ -13,6 +13,7 @@ import (
 
 	"meshplayground/internal/event"
 	"meshplayground/internal/mesh"
+	"meshplayground/internal/run"
 	"meshplayground/internal/script"
 	"meshplayground/internal/wire"
 )
@@ -45,6 +46,8 @@ type Lesson struct {
 	// Panes are those to open.
 	Panes    []string  `json:"panes"`
 	Solution *Solution `json:"solution,omitempty"`
+	// Budget is what an answer may cost, if that is graded too.
+	Budget *run.Budget `json:"budget,omitempty"`
 
 	settings settings
 	folder   folder
@@ -69,6 +72,7 @@ type settings struct {
 	Forbid, Require []string
 	Schedules       int
 	HideSolution    bool `toml:"hide_solution"`
+	Budget          *run.Budget
 	// Fails and Wrong say why the start and each wrong answer fail, as "KIND" or "KIND: TEXT".
 	Fails string
 	Wrong map[string]string
@@ -79,7 +83,7 @@ const (
 	fence      = "+++\n"
 )
 
-var panes = []string{"output", "mesh", "pictures", "plots", "send", "tickets", "timeline", "memory", "expects", "ptx"}
+var panes = []string{"output", "mesh", "pictures", "plots", "send", "tickets", "timeline", "memory", "expects", "ptx", "profile", "debug"}
 
 func loadLesson(f folder, heading Heading) (*Lesson, error) {
 	l := &Lesson{Heading: heading, Name: mesh.ProgramName(path.Base(heading.ID)), folder: f, Hints: []string{}, Snippets: []Snippet{}}
@@ -173,7 +177,7 @@ func (l *Lesson) setting(key string) event.Place {
 
 func (l *Lesson) applySettings() error {
 	s := &l.settings
-	l.Title, l.File, l.Panes = s.Title, cmp.Or(s.File, l.File), append([]string{}, s.Panes...)
+	l.Title, l.Budget, l.File, l.Panes = s.Title, s.Budget, cmp.Or(s.File, l.File), append([]string{}, s.Panes...)
 	switch {
 	case s.Title == "":
 		return broken(l.setting("title"), "the lesson has no title")

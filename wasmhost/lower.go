@@ -22,5 +22,8 @@ func Lower(module *ptxtree.Module, o Options) (*lanes.Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	if o.Traced {
+		cut.Info.Tracing.Part = func(region uint32) *lanes.Part { return scalar.LowerPart(cut, region) }
+	}
 	return scalar.Lower(cut), nil
 }

@@ -22,15 +22,16 @@ import (
 )
 
 type commandLine struct {
-	Serve  serveCommand  `cmd:"" default:"withargs" help:"Serve the web playground (the default)."`
-	Run    runCommand    `cmd:"" help:"Run a mesh."`
-	Check  checkCommand  `cmd:"" help:"Look for races and other bugs that a GPU hides, under many schedules."`
-	Learn  learnCommand  `cmd:"" help:"Take the course in a terminal, or grade a class."`
-	New    newCommand    `cmd:"" help:"Start a mesh in a new folder."`
-	Build  buildCommand  `cmd:"" help:"Compile a mesh to a folder that runs without clang."`
-	Worker workerCommand `cmd:"" help:"Lend this machine's GPUs, or its cores, to a server."`
-	SDK    sdkCommand    `cmd:"" name:"sdk" help:"Write the kit for testing programs in C, with gdb and sanitizers."`
-	Doctor doctorCommand `cmd:"" help:"Say what is installed, what is missing and how to install it."`
+	Serve   serveCommand   `cmd:"" default:"withargs" help:"Serve the web playground (the default)."`
+	Run     runCommand     `cmd:"" help:"Run a mesh."`
+	Check   checkCommand   `cmd:"" help:"Look for races and other bugs that a GPU hides, under many schedules."`
+	Profile profileCommand `cmd:"" help:"Count what each line of a mesh costs."`
+	Learn   learnCommand   `cmd:"" help:"Take the course in a terminal, or grade a class."`
+	New     newCommand     `cmd:"" help:"Start a mesh in a new folder."`
+	Build   buildCommand   `cmd:"" help:"Compile a mesh to a folder that runs without clang."`
+	Worker  workerCommand  `cmd:"" help:"Lend this machine's GPUs, or its cores, to a server."`
+	SDK     sdkCommand     `cmd:"" name:"sdk" help:"Write the kit for testing programs in C, with gdb and sanitizers."`
+	Doctor  doctorCommand  `cmd:"" help:"Say what is installed, what is missing and how to install it."`
 }
 
 type command interface {
@@ -45,10 +46,11 @@ func main() {
 // newCommandLine holds each command's default limits.
 func newCommandLine() *commandLine {
 	return &commandLine{
-		Serve: newServeCommand(),
-		Run:   runCommand{meshFlags: meshFlags{Limits: run.CommandLimits}},
-		Check: checkCommand{meshFlags: meshFlags{Limits: run.CommandLimits}},
-		Build: buildCommand{Limits: run.CommandLimits.BuildLimits},
+		Serve:   newServeCommand(),
+		Run:     runCommand{meshFlags: meshFlags{Limits: run.CommandLimits}},
+		Check:   checkCommand{meshFlags: meshFlags{Limits: run.CommandLimits}},
+		Profile: profileCommand{meshFlags{Limits: run.CommandLimits}},
+		Build:   buildCommand{Limits: run.CommandLimits.BuildLimits},
 	}
 }
 

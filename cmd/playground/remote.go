@@ -23,7 +23,7 @@ func (p *player) onServer(ctx context.Context, request run.Request, sink event.S
 		return run.Refuse(err, request.Seed, sink)
 	}
 	asked := wire.Run{
-		Name: request.Name, Files: wire.FilesOf(files), Seed: request.Seed, Args: request.Args,
+		Name: request.Name, Files: wire.FilesOf(files), Seed: request.Seed, Args: request.Args, Profile: request.Profile,
 		TimeoutMS: uint32(min(max(p.Limits.Timeout.Milliseconds(), 1), math.MaxUint32)),
 		State:     &request.State, Pictures: &request.Pictures,
 	}

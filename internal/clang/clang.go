@@ -232,6 +232,8 @@ func (l Level) arguments() []string {
 		"-mllvm", "-sink-common-insts=false",
 		// So would moving a division or a load to the branch that uses it.
 		"-mllvm", "-disable-machine-sink",
+		// An instruction that has been moved says so, and does not take the line of the one before it.
+		"-mllvm", "-use-unknown-locations=Enable",
 		// These stop loads that the source does not make, which a check would report. Nothing is instrumented.
 		"-mllvm", "-force-attribute=sanitize_thread", "-mllvm", "-disable-licm-promotion",
 		// Floats give the same bits on every back end.

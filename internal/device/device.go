@@ -96,3 +96,17 @@ type Checked interface {
 	// Findings are those so far that do not end a run.
 	Findings() []*event.Finding
 }
+
+// Profiled is a Device that can count what source lines cost.
+type Profiled interface {
+	Profile() *event.Profile
+}
+
+// Recorded is a Device whose run can be stepped through once it has ended.
+type Recorded interface {
+	// Printed and Note tie a line of output, and a finding that is not one of Findings, to the present.
+	Printed()
+	Note(*event.Finding)
+	// Debug carries out a command, which may be about a finding. An error of kind Script refuses it.
+	Debug(context.Context, event.DebugCommand, *event.Finding) (*event.Debug, error)
+}

@@ -15,6 +15,7 @@ const (
 	StartPolicy Action = "start_policy"
 	StopPolicy  Action = "stop_policy"
 	Watch       Action = "watch"
+	Inspect     Action = "debug"
 	Stop        Action = "stop"
 )
 
@@ -36,7 +37,8 @@ type Control struct {
 	Offset  uint32   `json:"offset,omitempty"`
 	Bytes   uint32   `json:"bytes,omitempty"`
 	// Speed is in simulated seconds per second. 0 is as fast as the machine goes.
-	Speed float64 `json:"speed,omitempty"`
+	Speed float64       `json:"speed,omitempty"`
+	Debug *DebugCommand `json:"debug,omitempty"`
 }
 
 // Reply answers a Control. With neither Error nor Full, it has been carried out.

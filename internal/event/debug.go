@@ -4,6 +4,8 @@ package event
 type Debug struct {
 	// Optimised says that the build has no C variables.
 	Optimised bool `json:"optimised"`
+	// Notice says, at the start, why this is not the build or the finding that was asked for.
+	Notice string `json:"notice,omitempty"`
 	// Reason is the Move that has led here, or "start", "end", "breakpoint" or "watch". Message says more, if there is more.
 	Reason  string `json:"reason"`
 	Message string `json:"message,omitempty"`
@@ -23,9 +25,9 @@ type Debug struct {
 	Registers []Variable `json:"registers,omitempty"`
 
 	Nodes []NodeLanes `json:"nodes"`
-	// Memory answers the command's, cut to MemoryBytes, which is the size of its whole space.
-	Memory      []byte `json:"memory,omitempty"`
-	MemoryBytes int64  `json:"memory_bytes,omitempty"`
+	// Spaces are all that a Span can name of the focus's node, and Memory has the bytes of the command's.
+	Spaces []Span `json:"spaces"`
+	Memory []byte `json:"memory,omitempty"`
 }
 
 // Thread is one lane of a mesh.
@@ -99,7 +101,7 @@ type DebugCommand struct {
 	Side    int   `json:"side,omitempty"`
 	To      int64 `json:"to,omitempty"`
 
-	// Breakpoints and Watches end any move that follows a warp.
+	// Breakpoints and Watches end a Continue, and for the focus's warp the moves that follow that.
 	Breakpoints []Breakpoint `json:"breakpoints,omitempty"`
 	Watches     []Span       `json:"watches,omitempty"`
 

@@ -24,6 +24,8 @@ type Event struct {
 	Frame    *Frame    `json:"frame,omitempty"`
 	Restart  *Restart  `json:"restart,omitempty"`
 	Progress *Progress `json:"progress,omitempty"`
+	Profile  *Profile  `json:"profile,omitempty"`
+	Debug    *Debug    `json:"debug,omitempty"`
 	End      *End      `json:"end,omitempty"`
 }
 

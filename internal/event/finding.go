@@ -25,6 +25,7 @@ const (
 	Deadlock    Kind = "deadlock"
 	Limit       Kind = "limit"
 	Lesson      Kind = "lesson"
+	Budget      Kind = "budget"
 	Race        Kind = "race"
 	Uninit      Kind = "uninit"
 	Divide      Kind = "divide"

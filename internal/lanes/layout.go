@@ -47,6 +47,8 @@ type Control struct {
 	Fuel int32
 	// Effects gathers what the step's lanes did.
 	Effects Effects
+	// Until is the position at which the lanes of a Part stop.
+	Until uint32
 }
 
 // Effects says what lanes did to memory that others can see.

@@ -1,6 +1,7 @@
 package lanes
 
 import (
+	"regexp"
 	"unsafe"
 
 	"meshplayground/internal/event"
@@ -38,6 +39,8 @@ const (
 	// NewLocal and NewParam begin the life of a frame's variable, unwritten and written.
 	NewLocal
 	NewParam
+	// Passage is a block of a traced program.
+	Passage
 )
 
 // Order is an access's or a fence's order in the PTX memory model.
@@ -98,3 +101,9 @@ type Variable struct {
 	Name           string
 	Pointer, Bytes uint64
 }
+
+// decoration is what the compiler and MESH_SHARED put around the name of a variable inside a function.
+var decoration = regexp.MustCompile(`^.*?(_\$_|\.)(mesh_impl_shared_)?([A-Za-z_]\w*?)(_\$_\d+|\.\d+)?$`)
+
+// SourceName is the name that the C has for it.
+func (v *Variable) SourceName() string { return decoration.ReplaceAllString(v.Name, "$3") }

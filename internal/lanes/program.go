@@ -27,6 +27,8 @@ type Program struct {
 	Variables                  []*Variable
 	// LogRows is the most that one region fills of the log.
 	LogRows int
+	// Tracing is set only in a traced program.
+	Tracing *Tracing
 }
 
 // Global is a variable in the program's allocation of globals.
@@ -49,8 +51,9 @@ type Region struct {
 	// that is neither a fault nor a statistic.
 	Cost   int32
 	Orders bool
-	// Accesses are set only in a logged program.
+	// Accesses are set only in a logged program, and Listing in a traced one.
 	Accesses []Access
+	Listing  *Listing
 	// Place is where a lane stands that is about to run it. For a region that follows a call, it is the call's.
 	Place event.Place
 }
@@ -93,5 +96,7 @@ type Site struct {
 
 	// Region is the region that it is in, and Resume the one that follows it.
 	Region, Resume uint32
-	Place          event.Place
+	// At is the index of its instruction in the function's body.
+	At    int
+	Place event.Place
 }

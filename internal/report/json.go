@@ -22,6 +22,8 @@ type Summary struct {
 	Expects   []event.Checked  `json:"expects"`
 	Findings  []*event.Finding `json:"findings"`
 	Plots     []*event.Plot    `json:"plots"`
+	// Lines are a profile's.
+	Lines []event.ProfileLine `json:"lines,omitzero"`
 }
 
 // NewSummary returns the summary of a run that has not begun.
@@ -38,6 +40,8 @@ func (s *Summary) Add(e event.Event) {
 		s.Expects = append(s.Expects, *e.Expect)
 	case e.Finding != nil:
 		s.Findings = append(s.Findings, e.Finding)
+	case e.Profile != nil:
+		s.Lines = e.Profile.Lines
 	case e.Plot != nil:
 		s.Plots = append(s.Plots, e.Plot)
 	case e.Progress != nil:

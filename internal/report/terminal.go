@@ -127,6 +127,8 @@ func (t *Terminal) Show(e event.Event) {
 		t.tally(e.Finding)
 		t.say(t.palette.finding(e.Finding) + t.palette.repeats(e.Finding, t.replay))
 		t.replay = cmp.Or(e.Finding.Replay, t.replay)
+	case e.Profile != nil:
+		_, _ = t.stdout.WriteString(profileTable(e.Profile))
 	case e.Plot != nil:
 		t.say(sparkline(e.Plot))
 	case e.Restart != nil:

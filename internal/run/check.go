@@ -25,7 +25,7 @@ type Check struct {
 	Schedules int `json:"schedules"`
 	// Cores is how many run at once. 0 means one.
 	Cores int `json:"cores,omitempty"`
-	// Strict ignores the comments that allow a race.
+	// Strict ignores the comments that allow a race, and makes one on another program's view an error.
 	Strict bool `json:"strict,omitempty"`
 }
 
@@ -64,8 +64,6 @@ type ranked struct {
 func (c *Check) refusal(req Request) error {
 	switch {
 	case c == nil:
-	case req.On != "" && req.On != Wasm:
-		return event.Errorf(event.Usage, event.Place{}, "a check needs the %s simulator", Wasm)
 	case c.Schedules < 1 || c.First < 0 || c.First > math.MaxInt32:
 		return event.Errorf(event.Usage, event.Place{}, "a check needs at least one schedule, and they are numbered from 0 to %d", math.MaxInt32)
 	case c.Schedules > req.Limits.Schedules:
@@ -182,7 +180,7 @@ func (c *checking) conclude(s *stream, cause error) error {
 		}
 	}
 	if c.done == c.req.Check.Schedules || cause == nil {
-		return nil
+		return c.holdToBudget(s)
 	}
 	original, ok := errors.AsType[*event.Finding](cause)
 	if !ok {
@@ -197,9 +195,19 @@ func (c *checking) conclude(s *stream, cause error) error {
 	}
 	if c.done > 0 {
 		cut.Message = fmt.Sprintf("after %d of %d schedules, %s", c.done, c.req.Check.Schedules, cut.Message)
-		if cut.Hint != "" {
-			cut.Hint += ", or try fewer --schedules"
+		if cut.Hint == timedOut(c.req.Limits).Hint {
+			cut.Hint = "try fewer --schedules, or raise --timeout; if one schedule alone does not end, it has found a hang"
 		}
 	}
 	return &cut
+}
+
+// holdToBudget is only for a mesh that is right under every schedule.
+func (c *checking) holdToBudget(s *stream) error {
+	for _, e := range c.shown.events {
+		if e.Profile != nil && c.req.Budget != nil && s.status == event.Passed {
+			return s.reportAll(c.req.Budget.overspent(e.Profile))
+		}
+	}
+	return nil
 }

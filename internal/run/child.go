@@ -51,8 +51,9 @@ type answer struct {
 // message is a line of a child's output, with one of these.
 type message struct {
 	event.Event
-	// Units are what it wants compiled.
+	// Units are what it wants compiled, and Level counts if it is the debugger.
 	Units []clang.Unit `json:"units,omitempty"`
+	Level clang.Level  `json:"level,omitempty"`
 	// Due says why the run must end, in case it is in an operation that cannot be interrupted.
 	Due *event.Finding `json:"due,omitempty"`
 	// Device names the GPU that it has taken.
@@ -182,13 +183,15 @@ func (p *parent) listen(input *json.Decoder) {
 	}
 }
 
-// compile has the parent launch clang. If that fails, the parent ends the run itself.
-func (p *parent) compile(_ context.Context, units []clang.Unit) ([]clang.Output, error) {
-	p.send(message{Units: units})
-	outputs := make([]clang.Output, len(units))
-	for range units {
-		a := <-p.answers
-		outputs[a.Unit] = a.Output
+// compiler has the parent launch clang. If that fails, the parent ends the run itself.
+func (p *parent) compiler(level clang.Level) func(context.Context, []clang.Unit) ([]clang.Output, error) {
+	return func(_ context.Context, units []clang.Unit) ([]clang.Output, error) {
+		p.send(message{Units: units, Level: level})
+		outputs := make([]clang.Output, len(units))
+		for range units {
+			a := <-p.answers
+			outputs[a.Unit] = a.Output
+		}
+		return outputs, nil
 	}
-	return outputs, nil
 }

@@ -85,7 +85,7 @@ func compile(ctx context.Context, req Request, s *stream) (*compiled, error) {
 	hostScript, scriptErr := script.Compile(m)
 	options := compileOptions(req)
 	if p, spawned := ctx.Value(parentKey{}).(*parent); spawned && !p.trusting {
-		options.Delegate = p.compile
+		options.Delegate = p.compiler(req.Level)
 	}
 	results, open, err := compileFor(ctx, req, s.card, m, options)
 	if err != nil {

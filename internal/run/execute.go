@@ -28,6 +28,9 @@ type execution struct {
 	// check is nil unless this is a schedule of a check, which keeps the limits on time and heap itself.
 	check  *sim.CheckOptions
 	locate func() event.Place
+	// records is how many instructions to record for the debugger, which then keeps the device.
+	records  int64
+	profiles bool
 
 	dev     device.Device
 	host    *host.Host
@@ -45,7 +48,7 @@ func execute(ctx context.Context, req Request, built *compiled, s *stream) error
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	defer reportDue(ctx)()
-	x := &execution{stream: s, built: built, stop: stop, tooOld: outlived(req.Limits)}
+	x := &execution{stream: s, built: built, stop: stop, profiles: req.Profile, tooOld: outlived(req.Limits)}
 	x.timeout = newAllowance(req.Gate, req.Limits.Timeout, func() { stop(timedOut(req.Limits)) })
 	defer x.timeout.end()
 	if req.steered() {
@@ -61,13 +64,18 @@ func (x *execution) play(ctx context.Context) error {
 		return err
 	}
 	// The verdict is in by then, and the memory goes with the process at worst.
-	defer func() { _ = x.dev.Close() }()
+	if x.records == 0 {
+		defer func() { _ = x.dev.Close() }()
+	}
 	s.running = true
 	defer func() { s.timeNS = uint64(x.dev.Now()) }()
 	if err := x.install(ctx); err != nil {
 		return err
 	}
 	defer x.pilot.end()
+	if x.profiles {
+		defer x.sendProfile()
+	}
 
 	err := x.runScript(ctx)
 	if err == nil {
@@ -98,6 +106,8 @@ func (x *execution) open(ctx context.Context) (err error) {
 		MaxThreads: req.Limits.Threads,
 		MaxMemory:  req.Limits.Memory,
 		Check:      x.check,
+		Profile:    x.profiles,
+		Record:     x.records,
 		Statistics: host.Statistics(x.built.mesh),
 		Warn: func(warning *event.Finding) {
 			if err := x.stream.report(warning); err != nil {

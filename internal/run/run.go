@@ -8,6 +8,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime/debug"
@@ -16,6 +17,7 @@ import (
 	"meshplayground/internal/clang"
 	"meshplayground/internal/event"
 	"meshplayground/internal/mesh"
+	"meshplayground/internal/wire"
 )
 
 // The back ends.
@@ -64,6 +66,11 @@ type Request struct {
 	BuildOnly bool `json:"build_only,omitempty"`
 	// Check, if set, makes the run a check. It then sends no samples, and Stop is its only control.
 	Check *Check `json:"check,omitempty"`
+	// Profile asks for that event. A check's is of its first schedule, which fails if it is right but passes the Budget.
+	Profile bool    `json:"profile,omitempty"`
+	Budget  *Budget `json:"budget,omitempty"`
+	// Debug, if set, makes the run a session of the debugger, which is like a check of one schedule followed by Debug events.
+	Debug *wire.Debug `json:"debug,omitempty"`
 	// Controls steer the run, which reads them once it has compiled. The channel may be nil, or be closed.
 	Controls <-chan event.Control `json:"-"`
 }
@@ -78,7 +85,9 @@ func (r Request) TimeLimit() (time.Duration, *event.Finding) {
 }
 
 // steered reports whether the run can be paused or stay up.
-func (r Request) steered() bool { return r.Check == nil && (r.Live || r.Keep || r.Controls != nil) }
+func (r Request) steered() bool {
+	return r.Debug != nil || r.Check == nil && (r.Live || r.Keep || r.Controls != nil)
+}
 
 // needsGPU reports whether the run gets as far as to use one.
 func (r Request) needsGPU() bool { return r.On == GPU && !r.Diagnose && !r.BuildOnly }
@@ -100,8 +109,14 @@ func Run(ctx context.Context, req Request, sink event.Sink) event.Status {
 func (s *stream) run(ctx context.Context) event.Status {
 	req := s.req
 	return s.play(ctx, func(ctx context.Context) error {
+		if (req.Check != nil || req.Profile || req.Debug != nil) && cmp.Or(req.On, Wasm) != Wasm {
+			return event.Errorf(event.Usage, event.Place{}, "a check, a profile and the debugger need the %s simulator", Wasm)
+		}
 		if err := req.Check.refusal(req); err != nil {
 			return err
+		}
+		if req.Debug != nil {
+			return debugSession(ctx, req, s)
 		}
 		built, err := compile(ctx, req, s)
 		switch {

@@ -15,10 +15,25 @@ import (
 )
 
 // try runs one schedule of a check.
-func (c *checking) try(outer context.Context, schedule int) *trial {
+func (c *checking) try(ctx context.Context, schedule int) *trial {
+	return c.play(ctx, schedule, &execution{profiles: c.req.Profile && schedule == c.req.Check.First})
+}
+
+// record runs one for the debugger. The device is nil if it could not be opened, and else the caller's to close.
+func (c *checking) record(ctx context.Context, schedule int) (*trial, device.Device) {
+	x := &execution{records: int64(c.req.Limits.Recorded)}
+	return c.play(ctx, schedule, x), x.dev
+}
+
+func (c *checking) play(outer context.Context, schedule int, x *execution) *trial {
 	o := &trial{schedule: schedule}
 	req := Request{Files: c.req.Files, Seed: c.req.Seed, Args: c.req.Args, Limits: c.req.Limits}
 	s := newStream(req, func(e event.Event) {
+		if tape, recorded := x.dev.(device.Recorded); recorded && e.Finding != nil {
+			tape.Note(e.Finding)
+		} else if recorded && e.Output != nil {
+			tape.Printed()
+		}
 		switch {
 		case e.Finding != nil:
 			o.findings = append(o.findings, e.Finding)
@@ -26,9 +41,9 @@ func (c *checking) try(outer context.Context, schedule int) *trial {
 			o.events = append(o.events, e)
 		}
 	})
-	x := &execution{stream: s, built: c.built}
+	x.stream, x.built = s, c.built
 	x.check = &sim.CheckOptions{
-		Schedule: schedule, Layout: host.Layout(c.built.mesh), ScriptPlace: x.scriptPlace, Cache: c.cache,
+		Schedule: schedule, Layout: host.Layout(c.built.mesh), ScriptPlace: x.scriptPlace, Cache: c.cache, Strict: c.req.Check != nil && c.req.Check.Strict,
 		Allowed: func(at event.Place) bool { return c.allowed[event.Place{File: at.File, Line: at.Line}] },
 	}
 	var found []*event.Finding
@@ -64,7 +79,7 @@ func allowedRaces(files mesh.Files) map[event.Place]bool {
 		if !bytes.Contains(data, []byte("check:")) {
 			continue
 		}
-		for i, line := range strings.Split(files.Text(name), "\n") {
+		for i, line := range linesOf(files, name) {
 			if allowsRace.MatchString(line) {
 				allowed[event.Place{File: name, Line: i + 1}] = true
 			}
@@ -72,6 +87,8 @@ func allowedRaces(files mesh.Files) map[event.Place]bool {
 	}
 	return allowed
 }
+
+func linesOf(files mesh.Files, name string) []string { return strings.Split(files.Text(name), "\n") }
 
 func (x *execution) scriptPlace() event.Place {
 	if x.locate == nil {

@@ -168,10 +168,14 @@ func (v *supervisor) relay(ctx context.Context) *event.End {
 		stopSilence()
 	}()
 
-	asked := false
+	// The debugger may go on from its own build to the optimised one.
+	builds := 1
+	if v.req.Debug != nil {
+		builds++
+	}
 	for m, err := range v.child.messages(limits) {
 		stopSilence()
-		if m.Units != nil && (asked || len(m.Units) > abi.Slots) {
+		if m.Units != nil && (builds == 0 || len(m.Units) > abi.Slots) {
 			err = errors.New("it asked for more compiling than a mesh needs")
 		}
 		if m.Build != nil && !s.running {
@@ -186,8 +190,8 @@ func (v *supervisor) relay(ctx context.Context) *event.End {
 		case m.End != nil:
 			return m.End
 		case m.Units != nil:
-			asked = true
-			v.helpers.Go(func() { v.compile(ctx, m.Units) })
+			builds--
+			v.helpers.Go(func() { v.compile(ctx, m.Units, m.Level) })
 		case m.Device != "":
 			s.device = m.Device
 		case m.Due != nil:
@@ -224,11 +228,15 @@ func (v *supervisor) note(e event.Event) {
 }
 
 // compile answers the child's units. The files are the request's own, so the child has no say in what is cached.
-func (v *supervisor) compile(ctx context.Context, units []clang.Unit) {
+func (v *supervisor) compile(ctx context.Context, units []clang.Unit, level clang.Level) {
+	options := compileOptions(v.req)
+	if v.req.Debug != nil && level == clang.Debuggable {
+		options.Level = level
+	}
 	files, err := mesh.Admit(v.req.Files, v.req.Limits.Sources())
 	if err == nil {
 		server := clang.Server{Cache: compiles, Hold: v.req.Gate.hold, WithTimeout: v.req.Gate.withTimeout}
-		err = server.Compile(ctx, files, units, compileOptions(v.req), func(unit int, output clang.Output) {
+		err = server.Compile(ctx, files, units, options, func(unit int, output clang.Output) {
 			v.child.send(answer{Unit: unit, Output: output})
 		})
 	}

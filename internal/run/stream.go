@@ -45,7 +45,9 @@ type stream struct {
 	throttle    throttle
 	outputBytes int64
 	findings    int
-	abridged    bool
+	// sent has the findings of a debugged run, which its controls name by their number.
+	sent     []*event.Finding
+	abridged bool
 }
 
 func newStream(req Request, sink event.Sink) *stream {
@@ -158,6 +160,9 @@ func (s *stream) fail(err error) {
 }
 
 func (s *stream) sendFinding(original *event.Finding) {
+	if s.req.Debug != nil {
+		s.sent = append(s.sent, original)
+	}
 	finding := *original
 	finding.Message, finding.Hint = cut(finding.Message, maxMessageBytes), cut(finding.Hint, maxMessageBytes)
 	finding.Source = cmp.Or(s.source(finding.Place), cut(finding.Source, maxSourceBytes))

@@ -18,8 +18,11 @@ type Run struct {
 	Seed  uint64            `json:"seed,omitempty"`
 	Args  map[string]string `json:"args,omitempty"`
 	// On is "wasm", which is the default, or "gpu". Key is for a server that asks one for GPU runs.
-	On        string `json:"on,omitempty"`
-	Key       string `json:"key,omitempty"`
+	On  string `json:"on,omitempty"`
+	Key string `json:"key,omitempty"`
+	// Profile asks for that event. Debug, on a websocket, makes the run a session of the debugger.
+	Profile   bool   `json:"profile,omitempty"`
+	Debug     *Debug `json:"debug,omitempty"`
 	TimeoutMS uint32 `json:"timeout_ms,omitempty"`
 	// State, Traces and Pictures ask for those samples. Nil leaves it to the route.
 	State    *bool `json:"state,omitempty"`

@@ -71,7 +71,7 @@ func orderAdvice(r *race) string {
 	if x, y := a.site.Place, b.site.Place; x.File == y.File && x.Line < y.Line {
 		between = fmt.Sprintf("between lines %d and %d", x.Line, y.Line)
 	} else if x.File == y.File && x.Line > y.Line {
-		between = fmt.Sprintf("between lines %d and %d (in a loop, also after line %[2]d, before the next round)", y.Line, x.Line)
+		between = fmt.Sprintf("between lines %d and %d (if the code repeats, then after line %[2]d, before it comes round again)", y.Line, x.Line)
 	}
 	sameLine := a.site.Place.Line == b.site.Place.Line && a.site.Place.File == b.site.Place.File
 	switch {

@@ -7,7 +7,7 @@ package check
 
 import (
 	"math/rand/v2"
-	"unsafe"
+	"slices"
 
 	"meshplayground/internal/event"
 	"meshplayground/internal/lanes"
@@ -18,11 +18,15 @@ type Options struct {
 	Layout *event.Layout
 	// Allowed reports whether a race at a place is meant.
 	Allowed func(event.Place) bool
+	// Strict makes a race on another program's view an error.
+	Strict bool
 	// ScriptPlace is where the host script is now.
 	ScriptPlace func() event.Place
 	// Staleness is the chance that a strong load passes over a value that it need not see yet.
 	Staleness float64
 	Seed      uint64
+	// Found, if set, hears of each finding as it is made, and again if a weightier case takes its place.
+	Found func(*event.Finding, []Evidence)
 }
 
 // Checker follows one run.
@@ -55,13 +59,9 @@ type logged struct {
 }
 
 // New starts a check of programs, by slot, that log into this memory.
-func New(programs []*lanes.Program, memory []byte, o Options) *Checker {
-	c := &Checker{options: o, random: rand.New(rand.NewPCG(o.Seed, 0)), memory: memory, now: 1}
-	rows := 0
-	for _, p := range programs {
-		rows, c.narrow = max(rows, p.LogRows), c.narrow || hasNarrowScope(p)
-	}
-	c.log = unsafe.Slice((*lanes.Row)(unsafe.Pointer(&memory[lanes.LogAddress])), rows)
+func New(programs []*lanes.Program, memory []byte, log []lanes.Row, o Options) *Checker {
+	c := &Checker{options: o, random: rand.New(rand.NewPCG(o.Seed, 0)), memory: memory, log: log, now: 1}
+	c.narrow = slices.ContainsFunc(programs, hasNarrowScope)
 	c.build(programs)
 	return c
 }
@@ -97,7 +97,7 @@ func (c *Checker) Step(w *Warp, region uint32, turns int) (stale bool, err error
 				err = c.payload(w, s, row)
 			case s.Kind == lanes.ZeroDivisor:
 				c.zeroDivisor(w, s, row.Mask)
-			default:
+			case s.Kind != lanes.Passage:
 				c.newVariable(w, s, row)
 			}
 			if row.Mask = 0; err != nil {

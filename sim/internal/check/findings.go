@@ -38,19 +38,22 @@ func (c *Checker) Findings() []*event.Finding {
 	return append(c.findings.list, note)
 }
 
-func (fs *findings) add(key siteKey, count int, word func() *event.Finding) {
+func (c *Checker) report(key siteKey, count int, word func() (*event.Finding, []Evidence)) {
+	fs := &c.findings
 	if fs.bySite == nil {
 		fs.bySite, fs.byLine = map[siteKey]*event.Finding{}, map[event.Identity]weighed{}
 	}
 	if fs.bySite[key] == nil {
-		f := word()
+		f, evidence := word()
 		switch known := fs.byLine[f.Identity()]; {
 		case known.Finding == nil:
 			fs.list, fs.byLine[f.Identity()] = append(fs.list, f), weighed{f, key.weight}
+			c.witness(f, evidence...)
 		case known.weight < key.weight:
 			f.Count = known.Count
 			*known.Finding = *f
 			fs.byLine[f.Identity()] = weighed{known.Finding, key.weight}
+			c.witness(known.Finding, evidence...)
 		}
 		fs.bySite[key] = fs.byLine[f.Identity()].Finding
 	}
@@ -72,28 +75,37 @@ func placeOf(w *Warp, s *site) event.Place {
 }
 
 func (c *Checker) zeroDivisor(w *Warp, s *site, mask lanes.Mask) {
-	c.findings.add(siteKey{a: s}, mask.Count(), func() *event.Finding {
+	c.report(siteKey{a: s}, mask.Count(), func() (*event.Finding, []Evidence) {
 		return c.findingAt(event.Divide, w, mask.First(), s, "an integer is divided by zero").
-			WithHint("a GPU does not trap on this, but goes on with an arbitrary value: test the divisor first")
+				WithHint("a GPU does not trap on this, but goes on with an arbitrary value: test the divisor first"),
+			[]Evidence{{w, mask.First(), s.Access, 0}}
 	})
 }
 
 func (c *Checker) unwrittenShared(t *touch, pointer uint64) {
-	c.findings.add(siteKey{a: t.site}, 1, func() *event.Finding {
+	c.report(siteKey{a: t.site}, 1, func() (*event.Finding, []Evidence) {
 		return c.findingAt(event.Uninit, t.warp, t.lane, t.site, "%s of %s, which no thread has written", noun(t.site), c.where(t.zone, pointer, 1)).
-			WithHint("on a GPU, shared memory starts with whatever was left there: write it first, and put a barrier between that and other threads' reads")
+				WithHint("on a GPU, shared memory starts with whatever was left there: write it first, and put a barrier between that and other threads' reads"),
+			[]Evidence{{t.warp, t.lane, t.site.Access, pointer}}
 	})
 }
 
 func (c *Checker) unwrittenLocal(w *Warp, lane int, s *site) {
-	c.findings.add(siteKey{a: s}, 1, func() *event.Finding {
+	c.report(siteKey{a: s}, 1, func() (*event.Finding, []Evidence) {
 		return c.findingAt(event.Uninit, w, lane, s, "%s of a local variable, or an element of one, that has not been written", noun(s)).
-			WithHint("a local array starts with whatever was on the stack: give it a value, as with = {0}, or check the index")
+				WithHint("a local array starts with whatever was on the stack: give it a value, as with = {0}, or check the index"),
+			[]Evidence{{w, lane, s.Access, 0}}
 	})
 }
 
 // outOfBounds is about a pointer that is not wholly in the zone near it, or has no business there.
 func (c *Checker) outOfBounds(w *Warp, lane int, s *site, pointer uint64, near *zone) error {
+	f := c.wordBounds(w, lane, s, pointer, near)
+	c.witness(f, Evidence{w, lane, s.Access, pointer})
+	return f
+}
+
+func (c *Checker) wordBounds(w *Warp, lane int, s *site, pointer uint64, near *zone) *event.Finding {
 	k := w.node.kernel
 	access := fmt.Sprintf("%s of %s", noun(s), plural(uint64(s.Bytes), "byte"))
 	past := func(name string, start, bytes uint64) *event.Finding {

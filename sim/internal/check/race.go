@@ -68,10 +68,10 @@ func (c *Checker) reportRace(r *race) {
 	if r.second.pointer%size != 0 {
 		count = 0
 	}
-	c.findings.add(siteKey{r.first.site, r.second.site, r.weight()}, count, func() *event.Finding { return c.wordRace(r, size) })
+	c.report(siteKey{r.first.site, r.second.site, r.weight()}, count, func() (*event.Finding, []Evidence) { return c.wordRace(r, size) })
 }
 
-func (c *Checker) wordRace(r *race, size uint64) *event.Finding {
+func (c *Checker) wordRace(r *race, size uint64) (*event.Finding, []Evidence) {
 	here, there := party{r.second.access, r.second.lane}, party{r.first.access, r.first.lanes.First()}
 	if here.isHost() && here.site.Place.Line == 0 {
 		here, there = there, here
@@ -89,11 +89,12 @@ func (c *Checker) wordRace(r *race, size uint64) *event.Finding {
 
 	const silence = `; if that is meant, put the comment "check: allow race" on the line`
 	switch {
+	case c.options.Strict && r.isLook():
 	case r.isLook():
 		f.Severity, f.Hint = event.Warning, "a look at another program's memory may find old and new values mixed"+silence
 	case r.sameValue:
 		f.Severity, f.Message = event.Warning, f.Message+", where both write the same value"
 		f.Hint = "let one thread do the write, or use mesh_rt_st_relaxed" + silence
 	}
-	return f
+	return f, []Evidence{{here.warp, here.lane, here.site.Access, r.second.pointer}, {there.warp, there.lane, there.site.Access, r.second.pointer}}
 }

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"meshplayground/internal/abi"
@@ -42,9 +41,6 @@ func (c *Checker) who(w *Warp, lane int, ticket uint32) string {
 	return fmt.Sprintf("thread %d (%s)", w.index*lanes.Width+lane, strings.Join(append(parts, fmt.Sprint("ticket ", ticket)), ", "))
 }
 
-// decoration is what the compiler and MESH_SHARED put around the name of a variable inside a function.
-var decoration = regexp.MustCompile(`^.*?(_\$_|\.)(mesh_impl_shared_)?([A-Za-z_]\w*?)(_\$_\d+|\.\d+)?$`)
-
 func variableName(v *lanes.Variable) string {
 	kind := "the global"
 	if v.Pointer>>lanes.OffsetBits == lanes.SharedID {
@@ -53,7 +49,7 @@ func variableName(v *lanes.Variable) string {
 	if strings.HasPrefix(v.Name, "_$_str") {
 		return "a string constant"
 	}
-	return fmt.Sprintf("%s `%s`", kind, decoration.ReplaceAllString(v.Name, "$3"))
+	return fmt.Sprintf("%s `%s`", kind, v.SourceName())
 }
 
 func (c *Checker) viewName(k *kernel) string {

@@ -35,10 +35,11 @@ func Draw(text string) (string, *Problem) {
 	c := &canvas{edges: columnEdges(rows)}
 	width := c.edges[len(c.edges)-1]
 	var above *row
+	bars := map[*row]float64{}
 	y, aboveBottom := 1.0, 0.0
 	for _, r := range rows {
 		if r.bar {
-			width = max(width, c.bar(r.label, y))
+			bars[r] = y
 			y += barHeight + gap
 			continue
 		}
@@ -50,6 +51,12 @@ func Draw(text string) (string, *Problem) {
 		}
 		c.row(r, y)
 		above, aboveBottom, y = r, y+cellHeight, y+cellHeight+gap
+	}
+	// Bars come last, so that arrows pass behind their words.
+	for _, r := range rows {
+		if r.bar {
+			width = max(width, c.bar(r.label, bars[r]))
+		}
 	}
 	return fmt.Sprintf(`<figure class="sketch"><svg viewBox="0 0 %.0[1]f %.0[2]f" width="%.0[1]f" height="%.0[2]f" aria-hidden="true">%[3]s</svg><figcaption>%[4]s</figcaption></figure>`+"\n",
 		width, y, c.String(), html.EscapeString(caption)), nil

@@ -24,7 +24,7 @@ func buildBlocks(insts []*isa.Inst) *Block {
 		}
 	}
 	// Running off the end returns.
-	for at, in := range append(insts, &isa.Inst{Opcode: isa.Lookup("ret")}) {
+	for at, in := range append(insts, &isa.Inst{Opcode: isa.Lookup("ret"), At: len(insts)}) {
 		if label := b.labels[at]; label != nil {
 			b.goOn(label)
 		}
@@ -50,7 +50,7 @@ func (b *blockBuilder) addGuarded(in *isa.Inst) {
 	after := &Block{}
 	b.current.Cond = in.Guard
 	if in.Op == "bra" {
-		b.current.Succs = []*Block{b.labels[in.Targets[0]]}
+		b.current.Succs, b.current.Branch = []*Block{b.labels[in.Targets[0]]}, in
 	} else {
 		body := &Block{}
 		b.current.Succs = []*Block{body, after}
@@ -69,6 +69,8 @@ func (b *blockBuilder) add(in *isa.Inst) {
 		}
 		if in.Op == "brx" {
 			block.End = in
+		} else {
+			block.Branch = in
 		}
 		b.current = &Block{}
 	case in.Op == "ret" || in.Op == "exit" || in.Op == "trap" || in.Op == "brkpt":
@@ -112,31 +114,22 @@ func instsOf(blocks []*Block) iter.Seq[*isa.Inst] {
 
 func (f *Func) insts() iter.Seq[*isa.Inst] { return instsOf(f.Blocks) }
 
-// placeHoisted gives a load that the compiler took out of a loop, and so left without a line, that of its value's first use.
+// placeHoisted gives a load that the compiler has moved, and so left without a line, that of its value's first use.
 func (f *Func) placeHoisted() {
-	type load struct {
-		inst  *isa.Inst
-		block *Block
-	}
-	from := map[*ptxtree.Reg]load{}
-	for _, b := range f.Blocks {
-		for in := range b.all() {
-			var source load
-			for operand := range in.Inputs() {
-				if l, ok := from[operand.Reg]; ok {
-					source = l
-					if b.loop > l.block.loop && l.inst.Place.Line == 0 {
-						l.inst.Place = in.Place
-					}
-				}
+	from := map[*ptxtree.Reg]*isa.Inst{}
+	for in := range f.insts() {
+		var load *isa.Inst
+		for operand := range in.Inputs() {
+			if source := from[operand.Reg]; source != nil && source.Place.Line == 0 {
+				load, source.Place = source, in.Place
 			}
-			if in.Op == "ld" && in.Space != ptxtree.Param {
-				source = load{in, b}
-			}
-			for _, dst := range in.Dst {
-				if delete(from, dst.Reg); dst.Reg != nil && source.inst != nil && in.Place.Line == 0 {
-					from[dst.Reg] = source
-				}
+		}
+		if in.Op == "ld" && in.Space != ptxtree.Param {
+			load = in
+		}
+		for _, dst := range in.Dst {
+			if delete(from, dst.Reg); dst.Reg != nil && load != nil && in.Place.Line == 0 {
+				from[dst.Reg] = load
 			}
 		}
 	}
@@ -156,7 +149,9 @@ func (f *Func) fillPlaces() {
 			}
 			place = in.Place
 		}
-		lastPlace[i] = place
+		if lastPlace[i] = place; b.Branch != nil && b.Branch.Place.Line == 0 {
+			b.Branch.Place = place
+		}
 	}
 }
 

@@ -25,8 +25,8 @@ type Options struct {
 	DynamicSharedBytes int64
 	// RecursionBytes is added to a lane's stack if its depth cannot be known.
 	RecursionBytes int64
-	// Logged has the program note its accesses, for the checkers.
-	Logged bool
+	// Logged has the program note its accesses, for the checkers. Traced, which needs it, adds the blocks that lanes pass.
+	Logged, Traced bool
 }
 
 // Program is a kernel and all that it can call.
@@ -46,6 +46,7 @@ type Program struct {
 	variables map[*ptxtree.Var]*lanes.Variable
 	rows      map[*isa.Inst]int
 	choices   map[*isa.Operand]int
+	blockRows map[*Block]int
 	liveCount int
 	slots     [2][]lanes.Register
 }
@@ -81,6 +82,8 @@ type Block struct {
 	Cond  *isa.Operand
 	End   *isa.Inst
 	Succs []*Block
+	// Branch is the bra that Cond and Succs stand for, if there is one.
+	Branch *isa.Inst
 	// Yields says that the block leaves its region even if it goes to that region's entry.
 	Yields bool
 
@@ -121,6 +124,9 @@ func Build(module *ptxtree.Module, o Options) (*Program, error) {
 	}
 	if p.describe(kernel, o); o.Logged {
 		p.describeLog()
+	}
+	if o.Traced {
+		p.describeTrace(module)
 	}
 	return p, nil
 }
@@ -181,7 +187,7 @@ func (f *Func) decode() ([]*isa.Inst, error) {
 			finding.Place = last
 			return nil, finding
 		}
-		insts[i] = in
+		in.At, insts[i] = i, in
 	}
 	return insts, nil
 }

@@ -29,7 +29,7 @@ func (p *Program) placeVars(module *ptxtree.Module, o Options) error {
 			p.addresses[v], info.DynamicShared = uint64(offset), offset+v.Size
 			p.addVariable(v, lanes.Pointer(lanes.SharedID)+uint64(offset))
 			if info.DynamicShared > maxStaticShared {
-				return event.Errorf(event.Limit, v.Place, "with %s, the shared arrays take %d bytes, and a GPU allows a program %d", v.Name, info.DynamicShared, maxStaticShared).
+				return event.Errorf(event.Limit, v.Place, "with %s, the shared arrays take %d bytes, and a GPU allows a program %d", p.variables[v].SourceName(), info.DynamicShared, maxStaticShared).
 					WithHint("take more through shared_bytes in program.toml")
 			}
 		case !v.Extern:

@@ -23,6 +23,8 @@ type Inst struct {
 
 	Mark  string
 	Place event.Place
+	// At is its index in the function's body.
+	At int
 }
 
 // Operand is a Register, an Integer (any literal, as bits), a Name, a Special or a Sink.

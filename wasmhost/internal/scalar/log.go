@@ -15,7 +15,7 @@ const (
 	atOld     = uint32(unsafe.Offsetof(lanes.Row{}.Old))
 )
 
-// logCursor is a lane's place in the log. Its locals exist only in a region that has accesses.
+// logCursor is a lane's place in the log. Its locals exist only in a region that has accesses, or a part.
 type logCursor struct {
 	// rowsBytes is the size of one turn's rows.
 	rowsBytes uint32
@@ -24,13 +24,16 @@ type logCursor struct {
 }
 
 func (e *emitter) declareLog() {
-	if e.log.rowsBytes = uint32(len(e.Info.Regions[e.region.ID].Accesses)) * lanes.RowBytes; e.log.rowsBytes > 0 {
+	if e.part == nil {
+		e.log.rowsBytes = uint32(len(e.Info.Regions[e.region.ID].Accesses)) * lanes.RowBytes
+	}
+	if e.log.rowsBytes > 0 || e.part != nil {
 		e.log.rows, e.log.column, e.log.bit = e.NewLocal(i32), e.NewLocal(i32), e.NewLocal(i32)
 	}
 }
 
 func (e *emitter) startLog() {
-	if e.log.rowsBytes > 0 {
+	if e.log.rowsBytes > 0 || e.part != nil {
 		e.Set(e.log.rows, c32(lanes.LogAddress))
 		e.Set(e.log.column, e.log.rows.Add(e.lane.Shl(c32(3))))
 		e.Set(e.log.bit, c32(1).Shl(e.lane.Expr))

@@ -76,6 +76,8 @@ type lowering struct {
 	soft   uint32
 	// resolvers holds the function that turns a pointer into a region, for each prototype seen.
 	resolvers []resolver
+	// part is nil unless lanes are to stop inside the region.
+	part *part
 }
 
 type resolver struct {
@@ -84,15 +86,21 @@ type resolver struct {
 }
 
 // Lower writes the program's wasm.
-func Lower(p *flow.Program) *lanes.Program {
+func Lower(p *flow.Program) *lanes.Program { return newLowering(p).lower(p.Regions) }
+
+func newLowering(p *flow.Program) *lowering {
 	l := &lowering{Program: p}
 	l.module.ImportMemory(MemoryModule, MemoryName)
 	l.soft = l.module.ImportFunc(SoftModule, SoftName, l.module.Signature(i64, i32, i64, i64, i64))
-	for _, r := range p.Regions {
+	return l
+}
+
+func (l *lowering) lower(regions []*flow.Region) *lanes.Program {
+	for _, r := range regions {
 		l.module.AddToTable(l.module.AddFunc(i32, l.lowerRegion(r)))
 	}
 	l.module.ExportFunc(StepName, l.module.AddFunc(i32, l.step()))
-	program := p.Info
+	program := l.Info
 	program.Wasm, program.Sites = l.module.Encode(), l.sites
 	return &program
 }

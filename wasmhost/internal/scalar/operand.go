@@ -113,6 +113,7 @@ func (e *emitter) write(o isa.Operand, v wasm.Expr) {
 		}
 	}
 	e.Set(e.regs[o.Reg], v)
+	e.showRegister(o.Reg, e.regs[o.Reg].Expr)
 }
 
 // writeAll writes several results, none of which may see another's register change.

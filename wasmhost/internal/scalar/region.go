@@ -75,7 +75,7 @@ func (e *emitter) eachLane(mask wasm.Local) {
 	e.Set(e.turnsLeft, turns.Sub(c32(1)))
 	e.startLog()
 	e.oneLane(exits, loops)
-	splits := len(e.ways) > 1 || e.ways[lanes.Split]
+	splits := len(e.ways) > 1 || e.ways[lanes.Split] || e.part != nil
 	if splits {
 		e.Store(4, e.lane4.Expr, atNext, e.next.Expr)
 		e.Set(inAll, inAll.And(e.next.Expr))
@@ -243,9 +243,16 @@ func (e *emitter) label(from, to *flow.Block) wasm.Label {
 
 func (e *emitter) block(b *flow.Block) {
 	e.flushed = map[*ptxtree.Reg]bool{}
+	if row, traced := e.BlockRow(b); traced {
+		e.markRow(row)
+	}
 	for _, in := range b.Insts {
+		e.mayStop()
 		operations[in.Op](e, in)
 		e.freeTemps()
+	}
+	if b.End != nil || b.Branch != nil {
+		e.mayStop()
 	}
 	switch {
 	case b.End != nil:

@@ -13,7 +13,7 @@ import (
 func (e *emitter) site(s lanes.Site, in *isa.Inst) lanes.Next {
 	s.Region = e.region.ID
 	if in != nil {
-		s.Op, s.Opcode, s.Type, s.Place = in.Op, in.Text, in.T, in.Place
+		s.Op, s.Opcode, s.Type, s.Place, s.At = in.Op, in.Text, in.T, in.Place, in.At
 	}
 	e.sites = append(e.sites, s)
 	return lanes.Stop | lanes.Next(len(e.sites)-1)

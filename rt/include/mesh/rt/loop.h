@@ -89,14 +89,13 @@ MESH_IMPL_FN void mesh_impl_finish(const mesh_ctx *c, uint8_t *cell, uint32_t re
 MESH_IMPL_FN void mesh_rt_run(uint8_t *mb, uint32_t slot, void (*init)(const mesh_ctx *),
                               uint32_t (*task)(const mesh_ctx *, uint32_t, uint32_t)) {
     mesh_ctx c = mesh_ctx_new(mb, slot);
-    const bool leader = mesh_ctx_leader(&c);
-    if (leader) {
+    if (mesh_impl_leads()) {
         MESH_IMPL_SMEM(u64, ORIGIN, 0) = (uintptr_t)(mb + slot);
         mesh_rt_st_relaxed(mesh_impl_node_record(&c) + MESH_IMPL_NODE_SM, mesh_rt_smid());
         mesh_impl_announce(c.ctl + MESH_P_ONLINE);
     }
     for (;;) {
-        uint8_t *cell = leader ? mesh_impl_take(&c) : NULL;
+        uint8_t *cell = mesh_impl_leads() ? mesh_impl_take(&c) : NULL;
         mesh_impl_begin_task();
         if (!MESH_IMPL_SMEM(u32, SCATTER, MESH_IMPL_HANDED)) break;
         c.ticket = MESH_IMPL_SMEM(u32, SCATTER, MESH_IMPL_HANDED_TICKET);
@@ -106,9 +105,9 @@ MESH_IMPL_FN void mesh_rt_run(uint8_t *mb, uint32_t slot, void (*init)(const mes
         if (op == MESH_OP_INIT) init(&c);
         else result = task(&c, op, arg);
         mesh_impl_end_task();
-        if (leader) mesh_impl_finish(&c, cell, result);
+        if (mesh_impl_leads()) mesh_impl_finish(&c, cell, result);
     }
-    if (leader) mesh_impl_announce(c.ctl + MESH_P_HALTED);
+    if (mesh_impl_leads()) mesh_impl_announce(c.ctl + MESH_P_HALTED);
 }
 
 #endif

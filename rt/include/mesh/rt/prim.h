@@ -219,6 +219,9 @@ MESH_IMPL_FN float mesh_f32_from_bits(uint32_t bits);
  * wait at the end of a task, since the others go straight to the beginning of the next. */
 MESH_IMPL_FN void mesh_impl_begin_task(void);
 MESH_IMPL_FN void mesh_impl_end_task(void);
+/* Whether this is thread 0, asked afresh. A compiler that knew two answers to be the same would give
+ * that thread a copy of the node loop, and so part it from its warp in every task. */
+MESH_IMPL_FN bool mesh_impl_leads(void);
 /* Pauses a node whose ring entry still holds `seen`. */
 MESH_IMPL_FN void mesh_impl_idle(const volatile void *sequence, uint32_t seen);
 /* Adds 1 to a count that the host may be waiting for. */

@@ -111,6 +111,12 @@ MESH_IMPL_FN void mesh_rt_bar_sync(void) { MESH_IMPL_ASM("barrier.sync 0;", ); }
 MESH_IMPL_FN void mesh_impl_begin_task(void) { MESH_IMPL_ASM("barrier.sync 15;", ); }
 MESH_IMPL_FN void mesh_impl_end_task(void) { mesh_impl_begin_task(); }
 
+MESH_IMPL_FN bool mesh_impl_leads(void) {
+    uint32_t thread;
+    __asm__ volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
+    return thread == 0;
+}
+
 MESH_IMPL_FN void mesh_impl_announce(volatile void *count) { mesh_rt_red_add(count, 1); }
 
 MESH_IMPL_FN void mesh_impl_idle(const volatile void *sequence, uint32_t seen) {

@@ -213,6 +213,8 @@ MESH_IMPL_REDUCE(mesh_impl_red_add64, uint64_t, u64, __ATOMIC_RELAXED)
 MESH_IMPL_REDUCE(mesh_impl_stat_add, uint32_t, u32, __ATOMIC_RELAXED)
 MESH_IMPL_REDUCE(mesh_impl_stat_add_release, uint32_t, u32, __ATOMIC_RELEASE)
 
+MESH_IMPL_FN bool mesh_impl_leads(void) { return mesh_rt_tid() == 0; }
+
 /* A release, for tests that watch P_DONE and then read the view. */
 MESH_IMPL_FN void mesh_impl_announce(volatile void *count) {
     __atomic_fetch_add(MESH_IMPL_WORD(u32, count), 1, __ATOMIC_RELEASE);

@@ -1,0 +1,87 @@
+package sim
+
+import (
+	"fmt"
+
+	"meshplayground/internal/lanes"
+	"meshplayground/internal/ptxtree"
+)
+
+// stackID is an allocation that no program has: it is a lane's whole stack, by which the debugger reaches any frame.
+const stackID = 3
+
+// rest returns the bytes from a lane's pointer to the end of its allocation, or nil if it has none.
+func (s *simulator) rest(w *warp, lane int, pointer uint64) []byte {
+	id, offset := pointer>>lanes.OffsetBits, int64(pointer&(1<<lanes.OffsetBits-1))
+	var a lanes.Allocation
+	switch {
+	case id == stackID:
+		a = lanes.Allocation{Address: uint32(w.stack(lane)), Bytes: uint32(w.node.kernel.StackBytes)}
+	case id < lanes.Allocations:
+		a = at[table](s, w.node.table.start)[id]
+	case w.mem != nil && id-lanes.FrameID < uint64(w.mem.Depth[lane]):
+		a = *at[lanes.Allocation](s, w.stack(lane)+int64(id-lanes.FrameID)*int64(lanes.AllocationBytes))
+	}
+	if offset >= int64(a.Bytes) {
+		return nil
+	}
+	return s.bytes(extent{int64(a.Address) + offset, int64(a.Bytes) - offset})
+}
+
+// laneMemory is a source.Lane.
+type laneMemory struct {
+	sim *simulator
+	thread
+	frame uint32
+}
+
+func (m laneMemory) Address(v *ptxtree.Var) (uint64, bool) {
+	tracing := m.warp.node.kernel.Tracing
+	if offset, local := tracing.Offsets[v]; local {
+		return lanes.Pointer(stackID) + uint64(int64(m.frame)-m.warp.stack(m.lane)+offset), m.frame != 0
+	}
+	pointer, known := tracing.Addresses[v]
+	return pointer, known
+}
+
+func (m laneMemory) Read(pointer uint64, into []byte) bool {
+	return copy(into, m.sim.rest(m.warp, m.lane, pointer)) == len(into)
+}
+
+func (m laneMemory) Remaining(pointer uint64) uint64 {
+	if sp, found := m.spaceAt(pointer); found {
+		return sp.pointer + sp.bytes - pointer
+	}
+	return uint64(len(m.sim.rest(m.warp, m.lane, pointer)))
+}
+
+func (m laneMemory) spaceAt(pointer uint64) (space, bool) {
+	for _, sp := range m.sim.spacesOf(m.warp.node) {
+		if sp.meets(pointer, 1) {
+			return sp, true
+		}
+	}
+	for _, v := range m.warp.node.kernel.Variables {
+		if sp := (space{v.SourceName(), region{nil, v.Pointer, v.Bytes}}); sp.meets(pointer, 1) {
+			return sp, true
+		}
+	}
+	return space{}, false
+}
+
+func (m laneMemory) Describe(pointer uint64) string {
+	id, offset := lanes.Locate(pointer)
+	name := map[int]string{lanes.MailboxID: "mailbox", lanes.FunctionID: "function", lanes.SharedID: "runtime's shared"}[id]
+	sp, named := m.spaceAt(pointer)
+	switch {
+	case pointer == 0:
+		return "NULL"
+	case named:
+		name, offset = sp.name, int64(pointer-sp.pointer)
+	case id >= lanes.FrameID && m.sim.rest(m.warp, m.lane, pointer) != nil:
+		name = "stack"
+	case name == "":
+		return fmt.Sprintf("%#x", pointer)
+	}
+	return fmt.Sprintf("%s + %d", name, offset)
+}

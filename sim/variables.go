@@ -1,0 +1,151 @@
+package sim
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"meshplayground/internal/event"
+	"meshplayground/internal/lanes"
+	"meshplayground/internal/ptxtree"
+	"meshplayground/sim/internal/source"
+)
+
+// activation is one of the user's functions on a lane's stack.
+type activation struct {
+	source.Frame
+	place event.Place
+	// address is that of the frame that holds its variables.
+	address uint32
+}
+
+// maxFrames keeps a runaway recursion from filling a message.
+const maxFrames = 200
+
+// stackOf returns a lane's activations, innermost first, and how many callers it has in the PTX.
+func (sc *scene) stackOf(w *warp, lane int) (stack []activation, depth int) {
+	st, k := sc.stanceOf(w, lane), w.node.kernel
+	if st.state == "exited" {
+		return nil, 0
+	}
+	if k.source == nil {
+		// A module whose DWARF cannot be read still has its lines and registers.
+		if k.source, _ = source.Read(k.Tracing.Module); k.source == nil {
+			k.source, _ = source.Read(&ptxtree.Module{})
+		}
+	}
+	region, address := &k.Regions[st.region], w.mem.Frame[lane]
+	for ; ; depth++ {
+		if len(stack) < maxFrames {
+			for _, frame := range k.source.Frames(region.Listing.Func, st.at) {
+				stack, st.place = append(stack, activation{frame, st.place, address}), frame.Call
+			}
+		}
+		if region.InKernel {
+			return stack, depth
+		}
+		head := at[lanes.FrameHead](sc.sim, int64(address))
+		region, address = &k.Regions[head.Return], head.Caller
+		st.at, st.place = region.Listing.Call.At, region.Listing.Call.Place
+	}
+}
+
+// describeVariables shows one frame of the focus, and for each other lane the frame that is as far from its stack's bottom.
+func (sc *scene) describeVariables(out *event.Debug, c event.DebugCommand) {
+	w := sc.focus.warp
+	own, depth := sc.stackOf(w, sc.focus.lane)
+	sc.focusDepth = depth
+	for _, a := range own {
+		if !sameLine(a.place, w.node.kernel.loop) {
+			out.Stack = append(out.Stack, event.StackFrame{Function: a.Function, Place: a.place})
+		}
+	}
+	if len(out.Stack) == 0 {
+		// Outside the user's code, stepping over calls must still get into it.
+		sc.focusDepth = math.MaxInt
+	}
+	var frame *source.Frame
+	var memories [lanes.Width]source.Lane
+	level := max(0, min(c.Frame, len(out.Stack)-1))
+	for lane := range memories {
+		stack, _ := sc.stackOf(w, lane)
+		switch i := len(stack) - len(own) + level; {
+		case len(out.Stack) == 0:
+			memories[lane] = laneMemory{sc.sim, thread{w, lane}, 0}
+		case i >= 0 && stack[i].Same(own[level].Frame):
+			frame, memories[lane] = &own[level].Frame, laneMemory{sc.sim, thread{w, lane}, stack[i].address}
+		}
+	}
+	out.Variables = append(out.Variables, w.node.kernel.source.Rows(frame, memories, c.Open)...)
+}
+
+// registers shows those of one function that are live, or that the step at hand has written.
+func (sc *scene) registers(f *ptxtree.Func) []event.Variable {
+	s, w := sc.sim, sc.focus.warp
+	values := map[*ptxtree.Reg][]string{}
+	set := func(reg *ptxtree.Reg, lane int, bits uint64) {
+		if values[reg] == nil {
+			values[reg] = make([]string, lanes.Width)
+		}
+		values[reg][lane] = s.registerText(thread{w, lane}, reg.Type, bits)
+	}
+	for lane := range lanes.Width {
+		st := sc.stanceOf(w, lane)
+		region := &w.node.kernel.Regions[st.region]
+		if st.state == "exited" || region.Listing.Func != f {
+			continue
+		}
+		if i := slices.IndexFunc(w.waits, func(wt wait) bool { return wt.mask.Has(lane) }); i >= 0 {
+			region = &w.node.kernel.Regions[w.waits[i].site.Resume]
+		} else if s.taken.warp == w && sc.inside.Has(lane) && !s.log[0].Mask.Has(lane) && w.mem.Next[lane]&lanes.Stop != 0 {
+			region = &w.node.kernel.Regions[sc.part.Sites[w.mem.Next[lane].Index()].Resume]
+		}
+		for i, slot := range region.Live {
+			var bytes [8]byte
+			copy(bytes[:slot.Bytes], s.bytes(w.block)[slot.Offset+uint32(lane)*slot.Bytes:])
+			if region.Listing.Func == f {
+				set(region.Listing.Live[i], lane, binary.LittleEndian.Uint64(bytes[:]))
+			}
+		}
+		if s.taken.warp != w || sc.part == nil || w.node.kernel.Regions[s.taken.region].Listing.Func != f {
+			continue
+		}
+		for i, reg := range sc.part.Registers {
+			if row := &s.log[1+i]; row.Mask.Has(lane) {
+				set(reg, lane, row.Value[lane])
+			}
+		}
+	}
+	var rows []event.Variable
+	for _, reg := range slices.SortedFunc(maps.Keys(values), func(a, b *ptxtree.Reg) int {
+		return cmp.Or(cmp.Compare(a.Type, b.Type), len(a.Name)-len(b.Name), cmp.Compare(a.Name, b.Name), a.Index-b.Index)
+	}) {
+		rows = append(rows, event.Variable{Path: reg.Name, Name: reg.Name, Type: string(reg.Type), Values: values[reg]})
+	}
+	return rows
+}
+
+// registerText guesses what bits mean, since a register's type seldom says.
+func (s *simulator) registerText(t thread, kind ptxtree.Type, bits uint64) string {
+	const small = 1 << 23
+	asFloat := float64(math.Float32frombits(uint32(bits)))
+	switch {
+	case kind == ptxtree.Pred:
+		return strconv.FormatBool(bits != 0)
+	case kind == ptxtree.F32:
+		return strconv.FormatFloat(asFloat, 'g', -1, 32)
+	case kind == ptxtree.F64:
+		return strconv.FormatFloat(math.Float64frombits(bits), 'g', -1, 64)
+	case bits < small:
+		return strconv.FormatUint(bits, 10)
+	case s.rest(t.warp, t.lane, bits) != nil:
+		return laneMemory{s, t, 0}.Describe(bits)
+	case kind.Bits() == 32 && math.Abs(asFloat) > 1e-6 && math.Abs(asFloat) < 1e9:
+		return fmt.Sprintf("%#x (%sf)", bits, strconv.FormatFloat(asFloat, 'g', -1, 32))
+	}
+	return fmt.Sprintf("%#x", bits)
+}
