@@ -73,6 +73,7 @@ func orderAdvice(r *race) string {
 	} else if x.File == y.File && x.Line > y.Line {
 		between = fmt.Sprintf("between lines %d and %d (if the code repeats, then after line %[2]d, before it comes round again)", y.Line, x.Line)
 	}
+	const ifShared = "check the indices; if the two are meant to share these bytes, call"
 	sameLine := a.site.Place.Line == b.site.Place.Line && a.site.Place.File == b.site.Place.File
 	switch {
 	case sameLine && a.is(writes) && b.is(writes):
@@ -82,9 +83,9 @@ func orderAdvice(r *race) string {
 	case a.warp.node != b.warp.node && (a.is(strong) || b.is(strong)):
 		return "make both accesses atomic, as mesh_rt_ld_relaxed, mesh_rt_st_relaxed and mesh_rt_atom_add are, or order them with a release and an acquire"
 	case a.warp == b.warp:
-		return fmt.Sprintf("call mesh_rt_warp_sync() %s: lanes need not run in step, and neither volatile nor a shuffle orders memory", between)
+		return fmt.Sprintf("%s mesh_rt_warp_sync() %s, where all lanes get to it: they need not run in step, and neither volatile nor a shuffle orders memory", ifShared, between)
 	case a.warp.node == b.warp.node:
-		return "call mesh_ctx_block_barrier(c) " + between
+		return fmt.Sprintf("%s mesh_ctx_block_barrier(c) %s, where all threads get to it", ifShared, between)
 	}
 	return "a barrier does not reach another node: follow one access with mesh_rt_st_release of a flag, and put mesh_rt_ld_acquire of it before the other; " +
 		"or use atomics; or have the script wait for one ticket before it publishes the other"

@@ -11,7 +11,7 @@
 /* PTX cannot initialise shared memory. "used" keeps the optimiser from guessing what the array starts with. */
 #define MESH_IMPL_SHARED(T, name, n, array)                                                                    \
     static __attribute__((address_space(3), aligned(16), loader_uninitialized, used)) uint8_t array[sizeof(__typeof__(T)[n])]; \
-    __typeof__(T) *const name = (__typeof__(T) *)(uint8_t *)array
+    __typeof__(T) *const name = (void *)(uint8_t *)array
 
 extern __attribute__((address_space(3), aligned(16))) uint8_t mesh_smem[];
 

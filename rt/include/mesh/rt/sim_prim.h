@@ -66,7 +66,7 @@ MESH_IMPL_EXTERN void mesh_impl_sim_has_read(const volatile void *p);
 /* The address of the static byte names the declaration, and the array is made at a node's first call. */
 #define MESH_IMPL_SHARED(T, name, n, key)                                        \
     static uint8_t key[1 + 0 * sizeof(__typeof__(T)[n])];                        \
-    __typeof__(T) *const name = (__typeof__(T) *)mesh_impl_sim_array(key, sizeof(__typeof__(T)[n]))
+    __typeof__(T) *const name = (void *)mesh_impl_sim_array(key, sizeof(__typeof__(T)[n]))
 
 MESH_IMPL_FN uint32_t mesh_rt_tid(void) { return mesh_impl_self.tid; }
 MESH_IMPL_FN uint32_t mesh_rt_ntid(void) { return mesh_impl_self.ntid; }
