@@ -53,13 +53,13 @@ export function Toolbar({ playground, state, ask }: Props) {
             { label: "Open files…", aside: "or drop them", choose: () => chooseFiles(playground.take) },
             { label: "Open a folder…", choose: () => chooseFiles(playground.take, "folder") },
           ],
+          [{ label: "Take the course", choose: () => location.assign("learn") }],
           [
             { label: "Download", aside: `${shown.name}.txtar`, choose: playground.download },
             { label: "Change the seed…", aside: String(seed.seed), choose: () => ask(seedQuestion(seed)) },
             { label: "Rename mesh…", choose: () => ask(rename) },
             mine.has(shown.id) && { label: "Delete mesh", choose: playground.discard },
           ],
-          [{ label: "Take the course", choose: () => location.assign("learn") }],
         ]}
       />
       <a class="button learn-link" href="learn" title="A course in GPU programming, with graded exercises">
