@@ -1,0 +1,28 @@
+#include "mesh/rt.h"
+
+enum { THREADS = 128, STOPS = 384 };
+enum { HOUSE = 0, OUT = 512, STOP = 1024 }; /* byte offsets in the view */
+
+/* The distance from the house to the stop, or best if that is less. */
+static uint32_t nearer(uint32_t best, uint32_t house, uint32_t stop) {
+    uint32_t distance = house > stop ? house - stop : stop - house;
+    return distance < best ? distance : best;
+}
+
+static void init(const mesh_ctx *c) {}
+
+/* Each thread has a house, and finds how far it is from the nearest bus stop. */
+static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t arg) {
+    uint32_t t = mesh_ctx_thread(c);
+    uint32_t house = mesh_ctx_view_u32(c, HOUSE + 4 * t), best = UINT32_MAX;
+
+    /* TODO: bring the stops into shared memory, a tile at a time. */
+    for (uint32_t i = 0; i < STOPS; i++) {
+        uint32_t stop = mesh_ctx_view_u32(c, STOP + 4 * i);
+        best = nearer(best, house, stop);
+    }
+    mesh_ctx_set_u32(c, OUT + 4 * t, best);
+    return 0;
+}
+
+MESH_PROGRAM(init, task);
