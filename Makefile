@@ -13,7 +13,7 @@ TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # By default the fuzzer spends up to a minute shrinking each new input.
 FUZZ = -fuzztime $(FUZZTIME) -fuzzminimizetime 20x
 
-.PHONY: run build tools bundle dist gpu-check test test-go test-ui test-browser test-toolchains test-workers lint lint-go lint-ui lint-c fuzz load bench clean
+.PHONY: run build tools bundle dist gpu-check test test-go test-ui test-browser test-toolchains test-workers lint lint-go lint-ui lint-c fuzz load bench bench-go clean
 
 run: need-clang build
 	./playground serve $(ARGS)
@@ -81,7 +81,10 @@ fuzz: need-go need-clang need-cc need-csmith
 load: need-go need-clang
 	go test -count 1 -timeout 0 -v -run TestLoad ./cmd/playground -load 2m $(ARGS)
 
-bench: need-go need-clang
+bench: need-clang need-cc need-opencl need-oclgrind need-pocl build
+	@go run ./internal/peers $(ARGS)
+
+bench-go: need-go need-clang
 	go test -run '^$$' -bench . -benchmem -p 1 $(ARGS) ./...
 
 clean:
