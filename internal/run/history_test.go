@@ -238,7 +238,7 @@ func TestLayout(t *testing.T) {
 		`{"kind":"print","offset":524288,"bytes":262144},` +
 		`{"kind":"view","program":"a","offset":1048576,"bytes":8192},{"kind":"view","program":"b","offset":1056768,"bytes":4096}],"programs":[` +
 		`{"name":"a","slot":0,"file":"a/a.c","nodes":4,"warps":1,"shared_bytes":0,"scratch_bytes":0,"policy":"on_demand","hz":30,"fanout":1,` +
-		`"view":{"offset":1048576,"bytes":8192},"input":{"offset":8112,"bytes":80},"fields":[{"name":"x","type":"f32","offset":8}],"feeds":["b"],"reads":["b"]},` +
+		`"view":{"offset":1048576,"bytes":8192},"input":{"offset":8112,"bytes":80},"fields":[{"name":"x","type":"f32","offset":8}],"feeds":["b"],"reads":["b"],"reads_all":true},` +
 		`{"name":"b","slot":1,"file":"b/b.c","nodes":1,"warps":1,"shared_bytes":0,"scratch_bytes":0,"policy":"periodic","hz":5,"fanout":2,` +
 		`"view":{"offset":1056768,"bytes":4096},"request":{"offset":0,"bytes":16},"response":{"offset":256,"bytes":32},"inbox":{"offset":1024,"bytes":512}}]}`
 	events := record(t.Context(), t, Run, req, nil)

@@ -83,7 +83,7 @@ func orderAdvice(r *race) string {
 	case a.warp.node != b.warp.node && (a.is(strong) || b.is(strong)):
 		return "make both accesses atomic, as mesh_rt_ld_relaxed, mesh_rt_st_relaxed and mesh_rt_atom_add are, or order them with a release and an acquire"
 	case a.warp == b.warp:
-		return fmt.Sprintf("%s mesh_rt_warp_sync() %s, where all lanes get to it: they need not run in step, and neither volatile nor a shuffle orders memory", ifShared, between)
+		return fmt.Sprintf("%s mesh_rt_warp_sync() %s, where the whole warp gets to it: lanes need not run in step, and neither volatile nor a shuffle orders memory", ifShared, between)
 	case a.warp.node == b.warp.node:
 		return fmt.Sprintf("%s mesh_ctx_block_barrier(c) %s, where all threads get to it", ifShared, between)
 	}
