@@ -32,10 +32,13 @@ func (s *server) request(asked wire.Run, samples bool) run.Request {
 		Files: asked.Files.Mesh(), Name: cmp.Or(asked.Name, "mesh"), Seed: asked.Seed, Args: asked.Args, On: asked.On, Limits: s.limits,
 		PTX: asked.PTX, Diagnose: asked.Diagnose,
 	}
-	if asked.Check == nil {
+	if !asked.Diagnose {
+		req.Profile, req.Debug = asked.Profile, asked.Debug
+	}
+	if asked.Check == nil && req.Debug == nil {
 		req.State, req.Traces, req.Pictures = wanted(asked.State), wanted(asked.Traces), wanted(asked.Pictures)
 		req.Record, req.Live, req.Keep = asked.Record, asked.Live, asked.Keep
-	} else if !asked.Diagnose {
+	} else if asked.Check != nil && !asked.Diagnose {
 		// The queue gives each run one core.
 		req.Check = &run.Check{First: int(asked.Check.First), Schedules: cmp.Or(int(asked.Check.Schedules), min(run.DefaultSchedules, s.limits.Schedules)), Cores: 1}
 	}
@@ -59,6 +62,10 @@ func checkRequest(req run.Request) error {
 		return malformed(`"on" is %q or %q, not %.20q`, run.Wasm, run.GPU, req.On)
 	case req.Check != nil && req.On == run.GPU:
 		return malformed(`"check" needs the simulator, as "grade" does, so "on" cannot be %q`, run.GPU)
+	case (req.Profile || req.Debug != nil) && req.On == run.GPU:
+		return malformed(`"profile" and "debug" need the simulator, so "on" cannot be %q`, run.GPU)
+	case req.Debug != nil && (req.Check != nil || req.Profile):
+		return malformed(`"debug" goes with neither "check" nor "profile"`)
 	case len(req.Name) > maxNameBytes:
 		return malformed(`"name" is longer than %d bytes`, maxNameBytes)
 	case total > maxArgsBytes:
@@ -76,6 +83,9 @@ type job interface {
 // join returns a nil job with any error.
 func (s *server) join(ctx context.Context, client clients.ID, req run.Request, tell func(wire.Message)) (j job, err error) {
 	switch {
+	case req.Debug != nil && s.fleet != nil && s.fleet.WorkersOnly:
+		err = event.Machinef("the debugger runs on the server itself, and this one leaves all runs to its workers").
+			WithHint("use a server without --workers-only, such as playground serve on your own machine")
 	case s.fleet != nil && s.fleet.Wants(req):
 		j, err = s.fleet.Join(ctx, client.String(), req, tell)
 	case req.On == run.GPU:
@@ -177,8 +187,8 @@ func (s *server) postRun(w http.ResponseWriter, r *http.Request, client clients.
 		return err
 	}
 	req := s.request(asked, false)
-	if req.Live || req.Keep {
-		return malformed(`"live" and "keep" are for the websocket, where the mesh can be steered`)
+	if req.Live || req.Keep || req.Debug != nil {
+		return malformed(`"live", "keep" and "debug" are for the websocket, where the mesh can be steered`)
 	}
 	ctx, stop := context.WithCancel(r.Context())
 	defer stop()

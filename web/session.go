@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"sync"
 
@@ -116,9 +117,9 @@ func (s *session) control(c event.Control) {
 	case c.Do != event.Stop && !s.controlRate.Allow():
 		refusal = refusef(http.StatusTooManyRequests, "controls-per-second",
 			"more than %d controls have come in a second; the server's --controls-per-second raises the limit", s.controlRate.Burst())
-	case len(c.Data)+4*len(c.Words) > event.MaxControlBytes || len(c.Do)+len(c.Program) > maxNameBytes:
+	case payloadBytes(c) > event.MaxControlBytes || len(c.Do)+len(c.Program) > maxNameBytes:
 		refusal = malformed("a control holds at most %s of data, and a name of %d bytes", size(event.MaxControlBytes), maxNameBytes)
-	case len(c.Data)+len(c.Words) > 0 && !begun:
+	case payloadBytes(c) > 0 && !begun:
 		refusal = malformed("the run is still waiting for its turn")
 	}
 	if refusal != nil {
@@ -131,4 +132,14 @@ func (s *session) control(c event.Control) {
 	default:
 		current.answer(event.Reply{ID: c.ID, Full: true})
 	}
+}
+
+// payloadBytes is about what a control holds while it waits to be read.
+func payloadBytes(c event.Control) int {
+	var command []byte
+	if c.Debug != nil {
+		// It has come as JSON.
+		command, _ = json.Marshal(c.Debug)
+	}
+	return len(c.Data) + 4*len(c.Words) + len(command)
 }

@@ -56,7 +56,7 @@ type puppet struct {
 	lines *json.Decoder
 }
 
-const puppetQuery = "?protocol=2.106&on=gpu&device=Puppet&process=p&place=0"
+const puppetQuery = "?protocol=3.106&on=gpu&device=Puppet&process=p&place=0"
 
 func (s *testServer) puppet() *puppet { return s.puppetAs(puppetQuery) }
 
@@ -134,7 +134,7 @@ func TestOnlyTheTokenAdmitsAWorker(t *testing.T) {
 		}
 	}
 	for words, query := range map[string]string{
-		"same release":   strings.Replace(puppetQuery, "2.106", "1.106", 1),
+		"same release":   strings.Replace(puppetQuery, "3.106", "1.106", 1),
 		"not on":         strings.Replace(puppetQuery, "gpu", "native", 1),
 		"printable text": puppetQuery + "&name=%1b[2J",
 		"its places":     strings.Replace(puppetQuery, "process=p", "process=a.>", 1),

@@ -32,6 +32,8 @@ func (e Event) Check() error {
 		return fmt.Errorf("there is no progress of %d in %d", e.Progress.Done, e.Progress.Total)
 	case e.Picture != nil:
 		return e.Picture.check()
+	case e.Profile != nil:
+		return e.Profile.check()
 	}
 	return nil
 }
@@ -66,4 +68,24 @@ func (p *Picture) check() error {
 		return errors.New("a picture's size is wrong")
 	}
 	return nil
+}
+
+func (p *Profile) check() error {
+	for _, l := range p.Lines {
+		least := min(int64(l.Line), l.Instructions, l.ActiveLanes, l.GlobalRequests, l.GlobalSectors, l.IdealSectors,
+			l.SharedRequests, l.SharedWavefronts, l.Barriers, l.BarrierWait)
+		if least < 0 {
+			return errors.New("a profile's line or count is negative")
+		}
+		if !l.Global.isRequest() || !l.Shared.isRequest() {
+			return errors.New("a profile's addresses are not those of a warp")
+		}
+	}
+	return nil
+}
+
+func (a *Addresses) isRequest() bool {
+	// The widest access is a vector of four 64-bit numbers.
+	const widest = 32
+	return a == nil || a.Bytes >= 1 && a.Bytes <= widest && min(a.Cost, a.Ideal) >= 0 && slices.Min(a.Offsets[:]) >= -1
 }

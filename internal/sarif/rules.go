@@ -60,6 +60,10 @@ var descriptions = map[event.Kind]struct{ title, meaning, cure string }{
 		"Unsupported instruction", "The simulator lacks a PTX instruction that the program uses.",
 		"Write that line another way, or run the mesh on a GPU.",
 	},
+	event.Budget: {
+		"Over budget", "The results are right, but the mesh costs more than its exercise allows.",
+		"Profile the mesh, and begin with the line that costs most.",
+	},
 	event.Limit: {
 		"Limit passed", "The check passed a limit on time, memory or output, or was interrupted.",
 		"Look for a loop that never ends, or raise the flag that the message names.",

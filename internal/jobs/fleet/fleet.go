@@ -100,7 +100,7 @@ func (f *Fleet) Counts(on string) Counts {
 // Wants reports whether a run should go to Join, and not to the local queue.
 func (f *Fleet) Wants(req run.Request) bool {
 	switch {
-	case req.Diagnose:
+	case req.Diagnose || req.Debug != nil:
 		return false
 	case req.On == run.GPU || f.WorkersOnly:
 		return true

@@ -39,6 +39,7 @@ type inspector struct {
 	pixels   int64
 	// progress is the last that a check has told.
 	progress *event.Progress
+	profiled bool
 }
 
 func (in *inspector) longestLine() int {
@@ -61,7 +62,7 @@ func (in *inspector) admit(line []byte) (m wire.Message, err error) {
 	first := !in.started
 	in.started = true
 	switch {
-	case first != (m.Started != nil), m.Waiting != nil, m.Restart != nil:
+	case first != (m.Started != nil), m.Waiting != nil, m.Restart != nil, m.Debug != nil:
 		return m, errors.New("it is out of turn")
 	case !drawable(m.Event):
 		return m, errors.New("it describes no mesh")
@@ -71,7 +72,24 @@ func (in *inspector) admit(line []byte) (m wire.Message, err error) {
 	if err := in.followCheck(m.Event); err != nil {
 		return m, err
 	}
+	if err := in.followProfile(m.Event); err != nil {
+		return m, err
+	}
 	return m, in.count(m.Event)
+}
+
+// followProfile holds a stream to one profile if that was asked for, and else to none.
+func (in *inspector) followProfile(e event.Event) error {
+	switch {
+	case e.Profile != nil && (in.profiled || !in.req.Profile):
+		return errors.New("it is a profile that was not asked for")
+	case e.Profile != nil:
+		in.profiled = true
+		e.Profile.Lines = append([]event.ProfileLine{}, e.Profile.Lines...)
+	case e.End != nil && in.req.Profile && !in.profiled && e.End.Status == event.Passed && !e.End.Stopped:
+		return errors.New("it passes a run without its profile")
+	}
+	return nil
 }
 
 // followCheck holds a stream to the schedules that were asked for. Progress must grow, so it cannot flood.

@@ -22,7 +22,7 @@ const (
 func (j *Job) resting() bool { return j.mode.Paused || j.mode.Idle || j.napping }
 
 // watched reports whether the run goes at its user's pace, so that it may stay for long however little it computes.
-func (j *Job) watched() bool { return j.mode != event.Mode{} }
+func (j *Job) watched() bool { return j.stepping || j.mode != event.Mode{} }
 
 func (j *Job) lasting() bool { return j.watched() || j.used >= shortTime }
 

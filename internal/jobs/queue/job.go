@@ -29,6 +29,8 @@ type Job struct {
 	// mode is the last that the run announced.
 	mode               event.Mode
 	napping, suspended bool
+	// stepping says that the debugger has its recording, and waits for commands.
+	stepping bool
 	// used is for how long it has had a core, and lastRan when it last had one.
 	used    time.Duration
 	lastRan time.Time
@@ -74,6 +76,9 @@ func (j *Job) Run() (outcome Outcome) {
 	sink := func(e event.Event) {
 		if e.Mode != nil {
 			j.queue.update(func() { j.mode = *e.Mode })
+		}
+		if e.Debug != nil {
+			j.queue.update(func() { j.stepping = true })
 		}
 		switch {
 		case e.End != nil:
