@@ -49,3 +49,29 @@ export function chain(length: number): Files {
   }
   return files;
 }
+
+/** Each thread reads what its mirror image in the other warp writes. The script does not look at it, so a run passes. */
+export const MIRROR = {
+  "program.toml": 'name = "mirror"\nwarps = 2\nshared_bytes = 256\n',
+  "mirror.c": `#include "mesh/rt.h"
+
+static void init(const mesh_ctx *c) { (void)c; }
+
+static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t arg) {
+    (void)op;
+    uint32_t t = mesh_ctx_thread(c);
+    mesh_shared cells;
+    if (!mesh_ctx_shared(c, 0, 64, 4, &cells)) return 0;
+    mesh_shared_set_u32(cells, t, 0);
+    mesh_ctx_block_barrier(c);
+    mesh_shared_set_u32(cells, t, arg);
+    // wait here
+    uint32_t seen = mesh_shared_get_u32(cells, 63 - t);
+    mesh_ctx_set_u32(c, 4 * t, seen);
+    return arg;
+}
+
+MESH_PROGRAM(init, task);
+`,
+  "host.star": 'print("answered", program("mirror").call(OP_TASK, 7))\n',
+};

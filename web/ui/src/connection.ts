@@ -63,8 +63,8 @@ export class Connection {
         message.at = at;
         if (message.error) refusal = message.error;
         else if (this.#batch.push(message) === 1) setTimeout(() => this.#deliver(), this.#gatherMs);
-        // Nothing follows an end, so there is nothing to wait for.
-        if (message.end) this.#deliver();
+        // Nothing follows an end or the answer to a step, so there is nothing to wait for.
+        if (message.end || (message.reply && this.#batch.at(-2)?.debug)) this.#deliver();
       }
     };
     socket.onclose = ({ code }) => {

@@ -3,16 +3,17 @@ import { addressOf, readAddress } from "./address";
 import type { Api } from "./api";
 import { Connection } from "./connection";
 import { download, type Picked, readIntake } from "./files/disk";
-import { programName } from "./files/names";
+import { type Files, programName } from "./files/names";
 import { archive } from "./files/txtar";
 import { plural } from "./format";
 import { blankMesh, exampleMesh, openingState } from "./opening";
-import type { Check, Control, On } from "./protocol";
+import type { Check, Control, DebugRequest, Finding, On } from "./protocol";
 import { type Action, reduce, type State } from "./state/app";
 import { schedulesOf } from "./state/check";
 import { gpuIsNext } from "./state/comparison";
 import { gpuReady } from "./state/machines";
 import { isLive, isUp } from "./state/run";
+import { dueCommand, newSession, requestFor } from "./state/session";
 import type { Content, Mesh } from "./state/workspace";
 import { isSeed } from "./storage/formats";
 import { BROWSER, Store } from "./storage/store";
@@ -21,6 +22,13 @@ import { BROWSER, Store } from "./storage/store";
 const DIAGNOSE_AFTER_MS = 500;
 /** How long a mesh may stay up on a GPU in a tab that nobody sees. */
 const UNSEEN_MS = 60_000;
+
+type Wishes =
+  | { record: true; live?: boolean; keep?: boolean; profile?: boolean }
+  | { profile: true; traces: false; pictures: false }
+  | { check: Check }
+  | { grade: string }
+  | { debug: DebugRequest };
 
 export class Playground {
   onChange: (state: State) => void = () => {};
@@ -74,6 +82,7 @@ export class Playground {
     if (after.shown.files !== before.shown.files && !after.shown.origin) this.#diagnoseSoon(after.shown);
     if (this.store) this.#remember(this.store, before, after, action);
     this.#followRun(before, after, action);
+    this.#commandDebugger();
   };
 
   run = (): void => this.#start(this.state.machines.on, false);
@@ -82,6 +91,28 @@ export class Playground {
   runForPtx = (): void => this.#start("wasm", true);
 
   check = (): void => this.#startCheck({ first: 0, schedules: schedulesOf(this.state.shown.layout.panes) });
+
+  profile = (): void => {
+    const id = ++this.#lastRunId;
+    this.#diagnosing?.abort();
+    this.dispatch({ type: "ran", id, profiled: true });
+    this.#send(id, this.state.shown, "wasm", { profile: true, traces: false, pictures: false });
+  };
+
+  /** `fixed` are a lesson's files, which stand in for the learner's as they did in grading. */
+  debug = (request: DebugRequest = {}, fixed: Files = new Map()): void => {
+    const { shown, session } = this.state;
+    const files = new Map([...shown.files, ...fixed]);
+    const id = ++this.#lastRunId;
+    this.#diagnosing?.abort();
+    this.dispatch({ type: "ran", id, session: newSession(request, files, fixed, session) });
+    this.#send(id, { ...shown, files }, "wasm", { debug: request });
+  };
+
+  debugFinding = (finding: Finding, side: number, fixed?: Files): void => {
+    this.#restoreSeed();
+    this.debug(requestFor(finding, side), fixed);
+  };
 
   /** The lesson says how many schedules, and the first progress tells. */
   grade = (lesson: string): void => {
@@ -198,7 +229,9 @@ export class Playground {
     const id = ++this.#lastRunId;
     this.#diagnosing?.abort();
     this.dispatch({ type: "ran", id, on, forPtx });
-    this.#send(id, shown, on, { record: true, live: true, keep: shown.layout.panes.keep === true });
+    const { keep, profile } = shown.layout.panes;
+    const wishes = { live: true, keep: keep === true, profile: profile === true && on === "wasm" };
+    this.#send(id, shown, on, { record: true, ...wishes });
   }
 
   #startCheck(check: Check): void {
@@ -214,12 +247,7 @@ export class Playground {
     this.#send(id, mesh, on, { record: true });
   }
 
-  #send(
-    id: number,
-    { name, files, layout }: Content,
-    on: On,
-    wishes: { record: true; live?: boolean; keep?: boolean } | { check: Check } | { grade: string },
-  ): void {
+  #send(id: number, { name, files, layout }: Content, on: On, wishes: Wishes): void {
     const gpu = on === "gpu" && { on, key: this.state.machines.key.trim() };
     const mesh = { name, files: Object.fromEntries(files), seed: layout.seed };
     this.#speed = undefined;
@@ -233,6 +261,12 @@ export class Playground {
     // The Memory pane asks for its range again by itself.
     else if (run.restarts > was.restarts && this.#speed) this.control(this.#speed);
     if (comparison && gpuIsNext(comparison)) this.#startCompared(comparison.mesh, "gpu");
+  }
+
+  #commandDebugger(): void {
+    const { run, session, breakpoints = [] } = this.state;
+    const debug = session && isLive(run) && !run.stopRequested && dueCommand(session, breakpoints);
+    if (debug) this.dispatch({ type: "commanded", id: this.control({ do: "debug", debug }), command: debug });
   }
 
   #diagnoseSoon(mesh: Mesh): void {

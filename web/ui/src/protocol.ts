@@ -36,6 +36,7 @@ export interface Lesson extends Heading {
   /** The files that grading takes from the start. */
   fixed: string[];
   panes: string[];
+  budget?: Budget;
   solution?: { files: Record<string, string>; diff: string };
 }
 
@@ -95,6 +96,8 @@ export interface Message {
   history?: History;
   frame?: Frame;
   progress?: Progress;
+  profile?: Profile;
+  debug?: Debug;
   end?: End;
 }
 
@@ -403,6 +406,7 @@ export const MAX_CONTROL_BYTES = 64 << 10;
 export type Control =
   | { do: "pause" | "resume" | "stop" }
   | { do: "speed"; speed: number }
+  | { do: "debug"; debug: DebugCommand }
   | ({ program: string; system: number } & (
       | { do: "watch"; offset: number; bytes: number }
       | { do: "input" | "request"; data: string }
@@ -419,4 +423,139 @@ export interface Reply {
   result?: number;
   response?: string;
   response_bytes?: number;
+}
+
+export const WARP_LANES = 32;
+
+export interface Profile {
+  lines: ProfileLine[] | null;
+}
+
+export interface Counts {
+  instructions: number;
+  active_lanes: number;
+  global_requests: number;
+  global_sectors: number;
+  ideal_sectors: number;
+  shared_requests: number;
+  shared_wavefronts: number;
+  barriers: number;
+  barrier_wait_ns: number;
+}
+
+export interface ProfileLine extends Place, Counts {
+  source?: string;
+  runtime?: boolean;
+  /** Its most wasteful request to each. */
+  global?: Addresses;
+  shared?: Addresses;
+}
+
+/** One warp's request. Each lane's offset is from a multiple of 128 bytes, or -1 if it took no part. */
+export interface Addresses {
+  write?: boolean;
+  bytes: number;
+  offsets: number[];
+  cost: number;
+  ideal: number;
+}
+
+export type Budget = Partial<
+  Record<"instructions" | "global_sectors" | "wasted_sectors" | "bank_conflicts" | "barriers", number>
+>;
+
+/** Asks for a run to be recorded, and then stepped through. */
+export interface DebugRequest {
+  optimised?: boolean;
+  schedule?: number;
+  find?: Place & { kind: string; other?: Place; other_side?: boolean };
+}
+
+/** A mesh at one point of a recorded run. */
+export interface Debug {
+  optimised: boolean;
+  notice?: string;
+  reason: string;
+  message?: string;
+  instruction: number;
+  instructions: number;
+  outputs: number;
+  focus: Thread;
+  place: Place;
+  ptx_line: number;
+  stack: (Place & { function: string })[];
+  variables: Variable[];
+  registers?: Variable[];
+  nodes: NodeLanes[];
+  spaces: Span[] | null;
+  memory?: string;
+}
+
+export interface NodeName {
+  program: string;
+  system: number;
+  node: number;
+}
+
+export interface Thread extends NodeName {
+  warp: number;
+  lane: number;
+}
+
+/** A lane's value is empty if it has none. */
+export interface Variable {
+  path: string;
+  depth: number;
+  name: string;
+  type: string;
+  opens?: boolean;
+  values: string[];
+}
+
+export interface NodeLanes extends NodeName {
+  warps: LaneGroup[][];
+}
+
+export type LaneState = "running" | "masked" | "barrier" | "spinning" | "done" | "exited";
+
+export interface LaneGroup extends Place {
+  mask: number;
+  state: LaneState;
+}
+
+export type Stride = "line" | "over" | "instruction" | "barrier" | "continue";
+
+/** With no `move`, it only looks again. */
+export interface Move {
+  move?: Stride | "writer" | "finding" | "seek";
+  back?: boolean;
+  of?: Span;
+  finding?: number;
+  side?: number;
+  to?: number;
+  focus?: Thread;
+}
+
+export interface DebugCommand extends Move {
+  breakpoints: readonly Breakpoint[];
+  watches: readonly Span[];
+  frame: number;
+  open: readonly string[];
+  registers: boolean;
+  memory?: Span;
+}
+
+export interface Breakpoint {
+  file: string;
+  line: number;
+  node?: number;
+  warp?: number;
+  lane?: number;
+}
+
+export interface Span extends Range {
+  space: string;
+  program: string;
+  system?: number;
+  node?: number;
 }

@@ -1,12 +1,15 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Playground } from "../playground";
-import type { Place } from "../protocol";
+import type { Breakpoint, Place } from "../protocol";
 import { PtxPane } from "../ptx/PtxPane";
 import type { Question } from "../shell/Dialog";
 import { Splitter } from "../shell/Splitter";
+import { ToolButtons } from "../shell/ToolButtons";
+import { heatOf, instructionOf, standpointOf } from "../state/annotations";
 import { marks, type State } from "../state/app";
 import { isLive } from "../state/run";
+import { viewpointOf } from "../state/session";
 import { Editor } from "./editor";
 import { FileBar } from "./FileBar";
 import { Footer } from "./Footer";
@@ -21,6 +24,8 @@ interface Props {
   children?: ComponentChildren;
 }
 
+const NONE: readonly Breakpoint[] = [];
+
 /** The file tabs, the editor, and the PTX below it. */
 export function Source({ playground, state, ask, landmark, children }: Props) {
   const parent = useRef<HTMLDivElement>(null);
@@ -29,7 +34,12 @@ export function Source({ playground, state, ask, landmark, children }: Props) {
   const { shown, jump, settings, compiled, run } = state;
   const { file, ptx } = shown.layout;
   const text = shown.files.get(file) ?? "";
-  const findings = marks(state);
+  const found = marks(state);
+  // Where the threads were when a recording ended would be taken for where they are.
+  const findings = useMemo(
+    () => (state.session ? found.filter(({ severity }) => severity !== "note") : found),
+    [found],
+  );
 
   const [cursor, setCursor] = useState(1);
   // The source line of the PTX's cursor, until the editor has the focus again.
@@ -41,6 +51,8 @@ export function Source({ playground, state, ask, landmark, children }: Props) {
     editor.current = new Editor(parent.current, {
       edited: (file, text) => dispatch({ type: "edited", file, text }),
       moved: setCursor,
+      toggledBreakpoint: (place) => dispatch({ type: "breakpointToggled", place }),
+      choseHeat: (line) => dispatch({ type: "lineChosen", line }),
       reference: playground.api.reference,
       landmark,
     });
@@ -52,6 +64,18 @@ export function Source({ playground, state, ask, landmark, children }: Props) {
   );
   useLayoutEffect(() => jump && editor.current?.goTo(jump.to), [jump]);
   useLayoutEffect(() => editor.current?.point(pointedLine), [pointedLine, file]);
+  const { breakpoints = NONE, session, profiledLine } = state;
+  const { measure } = shown.layout.panes;
+  const heat = useMemo(() => heatOf(state), [run?.profile, measure, file, text]);
+  useLayoutEffect(
+    () => editor.current?.showBreakpoints(breakpoints.filter((each) => each.file === file)),
+    [shown.id, file, breakpoints],
+  );
+  useLayoutEffect(() => editor.current?.showHeat(heat), [shown.id, heat]);
+  useLayoutEffect(
+    () => editor.current?.showStandpoint(standpointOf(state)),
+    [shown.id, file, text, viewpointOf(session), profiledLine],
+  );
   useEffect(() => {
     if (!settings.vim) return editor.current?.setKeys([]);
     import("./vim").then(
@@ -79,6 +103,7 @@ export function Source({ playground, state, ask, landmark, children }: Props) {
   return (
     <section class="source" aria-label="Source">
       <FileBar playground={playground} mesh={shown} findings={findings} ask={ask}>
+        <ToolButtons playground={playground} state={state} />
         <button
           type="button"
           class="button small"
@@ -111,6 +136,7 @@ export function Source({ playground, state, ask, landmark, children }: Props) {
               compiled={compiled}
               files={shown.files}
               line={{ file, line: pointedLine ?? cursor }}
+              instruction={instructionOf(state)}
               listener={listener}
               compiling={isLive(run)}
               onRun={playground.runForPtx}

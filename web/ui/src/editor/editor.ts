@@ -6,19 +6,27 @@ import { nextDiagnostic } from "@codemirror/lint";
 import { Compartment, EditorState, type Extension, type StateEffect } from "@codemirror/state";
 import { EditorView, highlightActiveLineGutter, keymap, lineNumbers } from "@codemirror/view";
 import type { Reference } from "../api";
-import type { Finding, Place } from "../protocol";
+import { isSource } from "../files/names";
+import type { Breakpoint, Finding, Place } from "../protocol";
+import type { Heat, Standpoint } from "../state/annotations";
 import { basics } from "./basics";
+import { breakpointGutter, breakpointKeys, markBreakpoints } from "./breakpoints";
+import { heatGutter, markHeat } from "./heat";
 import { Help } from "./help";
 import { languageOf } from "./languages";
 import { bringIntoView, linkLines } from "./linked";
 import { dialectOf } from "./lookup";
 import { findingMarks, markFindings, positionOf } from "./marks";
+import { markStandpoint, standpoint } from "./standpoint";
 import { partyTags, tagParties } from "./tags";
 
 export interface Host {
   edited(file: string, text: string): void;
   /** The cursor is on this line. */
   moved(line: number): void;
+  /** An editor without these has no breakpoints and no heat. */
+  toggledBreakpoint?(place: Place): void;
+  choseHeat?(place: Place): void;
   reference(): Promise<Reference>;
   /** A file that has this word first opens there. */
   landmark?: string;
@@ -56,7 +64,7 @@ const editing = [
   typeOverSelection,
   partyTags,
   findingMarks,
-  lineNumbers(),
+  standpoint,
   highlightActiveLineGutter(),
   history(),
   bracketMatching(),
@@ -140,6 +148,19 @@ export class Editor {
     bringIntoView(this.#view, lines);
   }
 
+  showBreakpoints(breakpoints: readonly Breakpoint[]): void {
+    this.#view.dispatch({ effects: markBreakpoints(this.#view.state, breakpoints) });
+  }
+
+  showHeat(heat: readonly Heat[]): void {
+    this.#view.dispatch({ effects: markHeat(this.#view.state, heat) });
+  }
+
+  showStandpoint(at: Standpoint | undefined): void {
+    this.#view.dispatch({ effects: markStandpoint(this.#view.state, at) });
+    if (at?.line) bringIntoView(this.#view, [at.line]);
+  }
+
   destroy(): void {
     this.#resizes.disconnect();
     this.#view.destroy();
@@ -190,10 +211,15 @@ export class Editor {
 
   #newBuffer(file: string, text: string): Buffer {
     const dialect = dialectOf(file);
+    const toggle = (line: number) => this.host.toggledBreakpoint?.({ file, line });
     const extensions = [
       this.#keysSlot.of([]),
       dialect ? this.#help.in(dialect) : [],
       editing,
+      isSource(file) && this.host.toggledBreakpoint
+        ? [breakpointGutter(toggle), breakpointKeys(toggle)]
+        : lineNumbers(),
+      heatGutter((line) => this.host.choseHeat?.({ file, line })),
       languageOf(file) ?? [],
       EditorView.contentAttributes.of({ "aria-label": file, "aria-describedby": "editor-keys" }),
       EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {

@@ -1,12 +1,15 @@
 import { plural } from "../format";
+import { debugButtons } from "../panels/finding/DebugThis";
 import { FindingCard } from "../panels/finding/FindingCard";
 import { Places } from "../panels/PlaceLink";
 import type { Place } from "../protocol";
 import { editedSinceRun } from "../state/app";
 import { neighboursOf } from "../state/course";
-import { changedFixed, hasPassed } from "../state/lesson";
-import { isLive, type Run } from "../state/run";
+import { changedFixed, fixedFiles, hasPassed } from "../state/lesson";
+import { partiesOf } from "../state/parties";
+import { hasBegun, isLive, type Run } from "../state/run";
 import { type Verdict, verdict } from "../state/verdict";
+import { Budget } from "./Budget";
 import type { LessonProps } from "./LessonPage";
 import { NextLink } from "./links";
 
@@ -21,6 +24,19 @@ export function Grade({ tutor, lesson, course, state, run }: LessonProps & { run
   const files = new Map([...state.shown.files].filter(([path]) => !ignored.includes(path)));
   const jump = (to: Place) => playground.dispatch({ type: "jumped", to });
   const schedule = error?.schedule ?? 0;
+  const actions =
+    error?.kind === "budget" ? (
+      <button type="button" class="button small" onClick={playground.profile}>
+        See what each line costs
+      </button>
+    ) : (
+      error &&
+      run.end &&
+      debugButtons(error, partiesOf(error), {
+        began: hasBegun(run),
+        debug: (finding, side) => playground.debugFinding(finding, side, fixedFiles(lesson)),
+      })
+    );
 
   return (
     <section class="watch" aria-label="Grade">
@@ -62,7 +78,9 @@ export function Grade({ tutor, lesson, course, state, run }: LessonProps & { run
             max={run.progress?.total ?? 1}
           />
         )}
-        <Places.Provider value={{ files, jump }}>{error && <FindingCard finding={error} />}</Places.Provider>
+        <Places.Provider value={{ files, jump }}>
+          {error && <FindingCard finding={error} actions={actions} />}
+        </Places.Provider>
         {passed && (
           <div class="passed">
             <span class="sign good" aria-hidden="true" />
@@ -71,6 +89,7 @@ export function Grade({ tutor, lesson, course, state, run }: LessonProps & { run
             <NextLink next={neighboursOf(course, lesson.id).next} primary />
           </div>
         )}
+        {lesson.budget && run.profile && <Budget budget={lesson.budget} profile={run.profile} />}
         {run.end && ignored.length > 0 && (
           <p class="muted">{`Grade used the lesson's own ${ignored.join(" and ")}. Run uses yours.`}</p>
         )}

@@ -27,7 +27,7 @@ export function LessonPage(props: LessonProps) {
   const [textWidth, setTextWidth] = useState(41);
   const [chosenShare, setEditorShare] = useState<number>();
   // Until there are results, the source has their room.
-  const editorShare = chosenShare ?? (state.run ? 52 : 76);
+  const editorShare = chosenShare ?? (state.session || state.profiled ? 44 : state.run ? 52 : 76);
   const reveal = useReveal(playground, state, lesson);
   const { file } = state.shown.layout;
 
@@ -50,26 +50,29 @@ export function LessonPage(props: LessonProps) {
         <Outcome
           playground={playground}
           state={state}
+          budget={lesson.budget}
           instead={state.graded && state.run && <Grade {...props} run={state.run} />}
         >
-          <Guide exercise={lesson.exercise} />
+          <Guide lesson={lesson} />
         </Outcome>
       </div>
     </main>
   );
 }
 
-function Guide({ exercise }: { exercise: boolean }) {
+function Guide({ lesson: { exercise, panes } }: { lesson: Lesson }) {
   const rows = [
     ["Run", "runs these files, and shows here what they do.", "Enter"],
     ["Check", "looks for the errors that a run can hide.", "Shift+Enter"],
+    ...(panes.includes("debug") ? [["Debug", "steps through a run, forwards and backwards."]] : []),
+    ...(panes.includes("profile") ? [["Profile", "counts what each line costs."]] : []),
     ...(exercise ? [["Grade", "tries your answer on inputs that you have not seen.", "Alt+Enter"]] : []),
   ];
   return (
     <ul class="guide">
       {rows.map(([verb, does, keys]) => (
         <li key={verb}>
-          <strong>{verb}</strong> <span>{does}</span> <kbd>{`${MOD}+${keys}`}</kbd>
+          <strong>{verb}</strong> <span>{does}</span> {keys && <kbd>{`${MOD}+${keys}`}</kbd>}
         </li>
       ))}
     </ul>

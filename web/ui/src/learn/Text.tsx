@@ -2,6 +2,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../shell/Icon";
 import { neighboursOf, standingOf } from "../state/course";
 import { hasPassed } from "../state/lesson";
+import { Budget } from "./Budget";
 import { Diff } from "./Diff";
 import type { LessonProps } from "./LessonPage";
 import { linkTo, NextLink } from "./links";
@@ -53,6 +54,7 @@ export function Text({ tutor, lesson, course, state, reveal }: LessonProps & { r
         {lesson.title}
       </h1>
       {prose(lesson.html)}
+      {lesson.budget && <Budget budget={lesson.budget} />}
       <div class="hints" ref={help}>
         {hints.slice(0, opened).map((hint, index) => (
           <section key={index} class="aside" tabIndex={-1} aria-label={`Hint ${index + 1}`}>

@@ -23,12 +23,17 @@ const FLASH_MS = 1600;
 export function useReveal(playground: Playground, state: State, lesson: Lesson): (pane: string) => void {
   const [wish, setWish] = useState<Wish>();
   useEffect(() => {
-    const pane = lesson.panes.find((name) => name !== "ptx");
+    const pane = lesson.panes.find((name) => name !== "ptx" && name !== "debug");
     setWish(pane ? { pane, asked: false } : undefined);
   }, [lesson]);
 
   const { run } = state;
-  const settled = run !== undefined && !run.check && (!isLive(run) || isUp(run) || run.mode?.paused === true);
+  const settled =
+    run !== undefined &&
+    !run.check &&
+    !state.session &&
+    !state.profiled &&
+    (!isLive(run) || isUp(run) || run.mode?.paused === true);
   const failed = run?.findings.some(({ severity, kind }) => severity === "error" && kind !== "expect");
   const due = wish && settled && (wish.asked ? wish.run === run.id : !failed && !state.ranForPtx);
   useEffect(() => {
@@ -49,9 +54,16 @@ export function useReveal(playground: Playground, state: State, lesson: Lesson):
       afterFrames(2, () => show(".ptx", true));
       return;
     }
+    const { run, session, profiled } = state;
+    if (pane === "debug" || pane === "profile") {
+      const shows = !editedSinceRun(state) && (pane === "debug" ? session && isLive(run) : profiled);
+      if (!shows) playground[pane]();
+      afterFrames(2, () => show(".results", true));
+      return;
+    }
     dispatch({ type: "viewed", change: viewWith([pane]) });
-    const { run } = state;
-    if (!run || run.check || editedSinceRun(state) || (pane === "send" && !isUp(run))) playground.run();
+    if (!run || run.check || session || profiled || editedSinceRun(state) || (pane === "send" && !isUp(run)))
+      playground.run();
     setWish({ pane, run: playground.state.run?.id, asked: true });
   };
 }

@@ -8,7 +8,12 @@ import { Panel } from "./Panel";
 const RECENT_LINES = 200;
 const BLOCK_LINES = 1000;
 
-export function Output({ scene: { run, moment, past }, aside }: { scene: Scene; aside?: string }) {
+interface Props {
+  scene: Pick<Scene, "run" | "past"> & { moment: { outputs: number } };
+  aside?: string;
+}
+
+export function Output({ scene: { run, moment, past }, aside }: Props) {
   const box = useRef<HTMLDivElement>(null);
   const following = useRef(true);
   const [unfolded, setUnfolded] = useState(false);

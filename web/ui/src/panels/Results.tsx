@@ -24,6 +24,8 @@ interface Props {
   edited: boolean;
   /** What stands in for the panels before the first run. */
   children: ComponentChildren;
+  /** Follows the panels. */
+  more?: ComponentChildren;
   view: View;
   machines: Machines;
   comparison: Comparison | undefined;
@@ -100,6 +102,7 @@ export function Results({ files, edited, children, view, control, replay, dispat
         )}
         <Places.Provider value={places}>
           {shown && !(outdated && comparison) && panels}
+          {props.more}
           {!shown && !comparison && children}
         </Places.Provider>
       </div>

@@ -12,6 +12,8 @@ interface Props {
   files: Files;
   /** The source line whose instructions are marked. */
   line: Place;
+  /** The debugger's, by its line in that program's PTX. */
+  instruction?: { program: string; at: number };
   listener: Listener;
   compiling: boolean;
   onRun(): void;
@@ -35,17 +37,19 @@ export function PtxPane(props: Props) {
   );
 }
 
-function Listing({ compiled, files, line, listener, onRun }: Props & { compiled: Compiled }) {
+function Listing({ compiled, files, line, instruction, listener, onRun }: Props & { compiled: Compiled }) {
   const parent = useRef<HTMLDivElement>(null);
   const viewer = useRef<Viewer | null>(null);
   const [folded, setFolded] = useState(true);
   const [program, choose] = useProgram(compiled, line.file);
+  useLayoutEffect(() => instruction && choose(instruction.program), [instruction?.program, line.file]);
+  const at = instruction?.program === program ? instruction.at : undefined;
   const ptx = compiled.ptx.get(program) ?? "";
   const rows = useMemo(() => listing(ptx, compiled.files), [ptx, compiled.files]);
 
   // The lines of an edited file have moved, so a link to or from it would mislead.
   const isCurrent = (place?: Place) => place && files.get(place.file) === compiled.files.get(place.file);
-  const linked = isCurrent(line) ? line : undefined;
+  const linked = isCurrent(line) && at === undefined ? line : undefined;
   const latest = useRef({ listener, isCurrent });
   latest.current = { listener, isCurrent };
 
@@ -64,6 +68,7 @@ function Listing({ compiled, files, line, listener, onRun }: Props & { compiled:
     () => viewer.current?.link((row) => linked !== undefined && comesFrom(row, linked)),
     [rows, linked?.file, linked?.line],
   );
+  useLayoutEffect(() => viewer.current?.stand(at), [rows, folded, at]);
 
   const count = useMemo(
     () => linked && rows.filter((row) => row.kind === "instruction" && comesFrom(row, linked)).length,
@@ -96,7 +101,9 @@ function Listing({ compiled, files, line, listener, onRun }: Props & { compiled:
           <p class="muted">
             {count
               ? `Line ${line.line} gives ${plural(count, "instruction")}`
-              : "Click a line, here or in the source"}
+              : at
+                ? "The marked instruction is next"
+                : "Click a line, here or in the source"}
           </p>
         )}
         <button type="button" class="button quiet small" onClick={() => setFolded(!folded)}>

@@ -24,15 +24,15 @@ export function listing(ptx: string, files: Files): Row[] {
     isLineless(statement) ? undefined : source.callAt(statement.place);
   const code = (statements: readonly Statement[], note = "") => {
     for (const statement of statements) {
-      const { text, place, callers } = statement;
+      const { text, at, place, callers } = statement;
       if (isLineless(statement)) {
-        rows.push({ kind: "instruction", text: `${text}  // no source line`, callers: [] });
+        rows.push({ kind: "instruction", text: `${text}  // no source line`, at, callers: [] });
         continue;
       }
       // Everything is inlined into the node loop, so that says nothing.
       const calls = callers.filter((caller) => source.callAt(caller) !== NODE_LOOP);
       const kind = isInstruction(text) ? "instruction" : "other";
-      rows.push({ kind, text: kind === "instruction" ? text + note : text, place, callers: calls });
+      rows.push({ kind, text: kind === "instruction" ? text + note : text, at, place, callers: calls });
     }
   };
   const fold = (title: string, statements: readonly Statement[], indent = "") => {
@@ -41,7 +41,14 @@ export function listing(ptx: string, files: Files): Row[] {
     const at = rows.length;
     code(statements);
     const text = `${indent}// ${title}: ${size}`;
-    rows.splice(at, 0, { callers: [], ...rows[at], kind: "summary", text, folds: statements.length });
+    rows.splice(at, 0, {
+      callers: [],
+      ...rows[at],
+      kind: "summary",
+      text,
+      at: undefined,
+      folds: statements.length,
+    });
   };
 
   for (const { name, statements } of parsePtx(ptx)) {

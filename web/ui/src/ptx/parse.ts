@@ -3,6 +3,8 @@ import type { Place } from "../protocol";
 
 export interface Statement {
   readonly text: string;
+  /** Its line in the PTX, from 1. */
+  readonly at?: number;
   readonly place?: Place;
   /** The calls through which it was inlined, innermost first. */
   readonly callers: readonly Place[];
@@ -33,14 +35,19 @@ export function parsePtx(ptx: string): Part[] {
   let statements: Statement[] = [];
   let origin: Omit<Statement, "text"> = { callers: [] };
   // Labels, and code with no line of its own, lead up to what follows and go with it.
-  let waiting: string[] = [];
+  let waiting: { text: string; at: number }[] = [];
   let located = false;
 
   const settle = () => {
     const last = statements.at(-1)?.place;
     const between = last?.line !== origin.place?.line || last?.file !== origin.place?.file;
-    for (const [at, text] of waiting.entries())
-      statements.push({ text, ...origin, stray: between && at < waiting.length - 1 && isInstruction(text) });
+    for (const [i, { text, at }] of waiting.entries())
+      statements.push({
+        text,
+        at,
+        ...origin,
+        stray: between && i < waiting.length - 1 && isInstruction(text),
+      });
     waiting = [];
   };
   const endPart = () => {
@@ -49,7 +56,7 @@ export function parsePtx(ptx: string): Part[] {
     [name, statements, origin, located] = [undefined, [], { callers: [] }, false];
   };
 
-  for (const line of ptx.split("\n")) {
+  for (const [index, line] of ptx.split("\n").entries()) {
     const [, file = "", row, column] = line.match(LOC) ?? [];
     if (row !== undefined) {
       located = row !== "0" && sources.has(file);
@@ -61,14 +68,14 @@ export function parsePtx(ptx: string): Part[] {
     if (text.startsWith(".section")) break;
     if (text === "" || DEBUG_LINE.test(text)) continue;
 
-    waiting.push(/^\s/.test(line) ? `    ${text}` : text);
+    waiting.push({ text: /^\s/.test(line) ? `    ${text}` : text, at: index + 1 });
     if (name === undefined && /^\S/.test(line) && text.endsWith("{")) {
       // Only now is it plain that the last signature was no prototype.
       const signature = waiting.splice(
-        Math.max(waiting.map((each) => SIGNATURE.test(each)).lastIndexOf(true), 0),
+        Math.max(waiting.map((each) => SIGNATURE.test(each.text)).lastIndexOf(true), 0),
       );
       endPart();
-      [name, waiting] = [signature[0]?.match(SIGNATURE)?.[1] ?? "", signature];
+      [name, waiting] = [signature[0]?.text.match(SIGNATURE)?.[1] ?? "", signature];
     }
     if (line.startsWith("}") && name !== undefined) endPart();
     else if (located && !text.endsWith(":")) settle();

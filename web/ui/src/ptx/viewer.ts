@@ -3,16 +3,19 @@ import { standardKeymap } from "@codemirror/commands";
 import {
   codeFolding,
   foldEffect,
+  foldedRanges,
   foldGutter,
   foldService,
   toggleFold,
   unfoldAll,
+  unfoldEffect,
 } from "@codemirror/language";
 import { EditorState, type Text } from "@codemirror/state";
 import { Decoration, EditorView, keymap } from "@codemirror/view";
 import { basics } from "../editor/basics";
 import { ptxLanguage } from "../editor/languages";
 import { bringIntoView, linkLines } from "../editor/linked";
+import { markStandpoint, standpoint } from "../editor/standpoint";
 import type { Place } from "../protocol";
 import type { Row } from "./listing";
 
@@ -47,6 +50,7 @@ export class Viewer {
       keymap.of([{ key: "Enter", run: () => this.#enter() }, ...standardKeymap]),
       basics,
       ptxLanguage,
+      standpoint,
       EditorState.readOnly.of(true),
       EditorView.decorations.of(Decoration.set(looks)),
       // The cursor needs an editable element, but a phone need not show its keyboard.
@@ -73,6 +77,22 @@ export class Viewer {
     const lines = this.#rows.flatMap((row, at) => (isLinked(row) ? at + 1 : []));
     this.#view.dispatch({ effects: linkLines(this.#view.state, lines) });
     if (!this.#view.hasFocus) bringIntoView(this.#view, lines);
+  }
+
+  /** Marks the instruction at this line of the PTX, or none, and opens the fold that hides it. */
+  stand(at: number | undefined): void {
+    const view = this.#view;
+    const line = at === undefined ? 0 : this.#rows.findIndex((row) => row.at === at) + 1;
+    const effects = [markStandpoint(view.state, { line, lanes: [] })];
+    if (line > 0) {
+      const { from } = view.state.doc.line(line);
+      foldedRanges(view.state).between(from, from, (from, to) => {
+        effects.push(unfoldEffect.of({ from, to }));
+      });
+    }
+    view.dispatch({ effects });
+    // The lines of a fold have their heights only once it has been drawn open.
+    if (line > 0) requestAnimationFrame(() => bringIntoView(view, [line]));
   }
 
   destroy(): void {

@@ -5,6 +5,7 @@ import { isLive } from "../state/run";
 import { CheckButton } from "./CheckButton";
 import { Icon } from "./Icon";
 import { MOD } from "./keys";
+import { ToolButtons } from "./ToolButtons";
 
 interface Props {
   playground: Playground;
@@ -23,10 +24,18 @@ export function RunButtons({ playground, state, plain }: Props) {
   }, [live]);
   return (
     <>
-      <button type="button" class="button shrinks" disabled={!live} ref={stop} onClick={playground.stop}>
+      <button
+        type="button"
+        class="button shrinks early"
+        title="Stop"
+        disabled={!live}
+        ref={stop}
+        onClick={playground.stop}
+      >
         <Icon name="stop" />
         <span>Stop</span>
       </button>
+      <ToolButtons playground={playground} state={state} />
       <CheckButton playground={playground} view={state.shown.layout.panes} />
       <button
         type="button"

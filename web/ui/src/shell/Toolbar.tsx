@@ -70,7 +70,7 @@ export function Toolbar({ playground, state, ask }: Props) {
         {description}
       </p>
       <Seed {...seed} />
-      <button type="button" class="button shrinks" onClick={() => setSharing(true)}>
+      <button type="button" class="button shrinks early" title="Share" onClick={() => setSharing(true)}>
         <Icon name="link" />
         <span>Share</span>
       </button>

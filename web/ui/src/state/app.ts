@@ -2,10 +2,19 @@
 import { decodedName, type Files, sameFiles } from "../files/names";
 import { withProgram, withProgramRenamed } from "../files/programs";
 import { plural } from "../format";
-import type { Check, Example, Finding, Message, On, Place } from "../protocol";
+import type { Breakpoint, Check, Example, Finding, Message, On, Place } from "../protocol";
+import { type BreakpointAction, followEdit, reduceBreakpoints } from "./breakpoints";
 import { type Comparison, isUnderWay } from "./comparison";
 import { afterRun, type MachineAction, type Machines, NO_MACHINES, reduceMachines } from "./machines";
 import { fold, isLive, newRun, type Run, withFinding, withFirstErrorOnly } from "./run";
+import {
+  foldSession,
+  reduceSession,
+  type Session,
+  type SessionAction,
+  shownPlace,
+  viewpointOf,
+} from "./session";
 import type { View } from "./view";
 import { type Content, freeTitle, type Layout, type Mesh, withFileOpen } from "./workspace";
 
@@ -26,6 +35,12 @@ export interface State {
   readonly ranForPtx?: boolean;
   /** Whether the run grades a lesson. */
   readonly graded?: boolean;
+  /** Whether the run is for its profile alone, and the line whose addresses are asked for. */
+  readonly profiled?: boolean;
+  readonly profiledLine?: Place;
+  /** Set if the run is the debugger's. Breakpoints outlast it. */
+  readonly session?: Session;
+  readonly breakpoints?: readonly Breakpoint[];
   /** Whether the shown mesh has been checked since it was opened. */
   readonly checked?: boolean;
   /** The latest PTX. It outlives its run, until a later one has compiled. */
@@ -77,7 +92,19 @@ export type Action =
   | { type: "diagnosed"; files: Files; findings: readonly Finding[] }
   | { type: "jumped"; to: Place }
   | MachineAction
-  | { type: "ran"; id: number; on?: On; forPtx?: boolean; check?: Check; graded?: boolean }
+  | BreakpointAction
+  | SessionAction
+  | { type: "lineChosen"; line?: Place }
+  | {
+      type: "ran";
+      id: number;
+      on?: On;
+      forPtx?: boolean;
+      check?: Check;
+      graded?: boolean;
+      profiled?: boolean;
+      session?: Session;
+    }
   /** One of a comparison's two runs has been sent. The simulator's begins it. */
   | { type: "compared"; id: number; on: On }
   | { type: "inspected"; on: On }
@@ -198,6 +225,17 @@ export function reduce(state: State, action: Action): State {
     case "polled":
       return { ...state, machines: reduceMachines(state.machines, action) };
 
+    case "breakpointToggled":
+    case "breakpointNarrowed":
+      return { ...state, breakpoints: reduceBreakpoints(state.breakpoints ?? [], action) };
+    case "moved":
+    case "looked":
+    case "watchToggled":
+    case "commanded":
+      return state.session ? withSession(state, reduceSession(state.session, action)) : state;
+    case "lineChosen":
+      return { ...withOpen(state, action.line?.file), profiledLine: action.line };
+
     case "ran":
       return {
         ...state,
@@ -208,6 +246,9 @@ export function reduce(state: State, action: Action): State {
         ranFiles: shown.files,
         ranForPtx: action.forPtx,
         graded: action.graded,
+        profiled: action.profiled,
+        profiledLine: undefined,
+        session: action.session,
         diagnosis: undefined,
       };
     case "compared": {
@@ -248,11 +289,25 @@ function withRun(state: State, run: Run): State {
   return { ...state, run, comparison: state.comparison && { ...state.comparison, [run.on]: run } };
 }
 
+function withOpen(state: State, file: string | undefined): State {
+  const { files, layout } = state.shown;
+  const opens = file !== undefined && file !== layout.file && files.has(file);
+  return opens ? reduce(state, { type: "arranged", change: { file } }) : state;
+}
+
+/** The editor follows the debugger from file to file, but may be taken elsewhere in between. */
+function withSession(state: State, session: Session): State {
+  const moved = viewpointOf(session) !== viewpointOf(state.session);
+  return { ...(moved ? withOpen(state, shownPlace(session)?.file) : state), session };
+}
+
 function receive(state: State, before: Run, messages: readonly Message[]): State {
   try {
     const run = state.graded ? withFirstErrorOnly(fold(before, messages)) : fold(before, messages);
+    const own = messages.filter((message) => message.run === run.id);
+    const session = state.session && foldSession(state.session, own, state.breakpoints ?? []);
     return {
-      ...withRun(state, run),
+      ...withRun(session ? withSession(state, session) : state, run),
       machines: afterRun(state.machines, run),
       compiled: compiled(state, messages),
     };
@@ -304,7 +359,8 @@ function edit(state: State, files: Files, file = state.shown.layout.file): State
   const { origin, ...mesh } = state.shown;
   const edited = mesh.title.includes("(edited)") ? mesh.title : `${mesh.title} (edited)`;
   const title = origin ? titleFor(state, mesh.id, edited) : mesh.title;
-  return keep(state, { ...mesh, title, files, layout: { ...mesh.layout, file } });
+  const breakpoints = state.breakpoints && followEdit(state.breakpoints, mesh.files, files);
+  return keep({ ...state, breakpoints }, { ...mesh, title, files, layout: { ...mesh.layout, file } });
 }
 
 /** Changes which files there are. That ends an earlier offer to undo, whose names may now be taken. */

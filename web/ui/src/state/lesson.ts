@@ -6,7 +6,7 @@ import type { Run } from "./run";
 import type { View } from "./view";
 import { type Content, DEFAULT_LAYOUT, type Mesh } from "./workspace";
 
-const FOLDS = ["send", "tickets", "timeline", "memory", "checks"];
+const FOLDS = ["send", "tickets", "timeline", "memory", "checks", "profile"];
 
 /** Stored views know the expects as `checks`. */
 export function panelOf(pane: string): string {
@@ -38,6 +38,11 @@ function triedAll({ progress }: Run): boolean {
 /** The files that grading ignores, and that the learner has changed. */
 export function changedFixed({ fixed, start }: Lesson, files: Files): string[] {
   return fixed.filter((path) => files.get(path) !== start[path]);
+}
+
+/** The files that grading puts in place of the learner's. */
+export function fixedFiles({ fixed, start }: Lesson): Files {
+  return new Map(Object.entries(start).filter(([path]) => fixed.includes(path)));
 }
 
 /** The files that make an answer the solution: its own, and the start of any other that is graded and was changed. */

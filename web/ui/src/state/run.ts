@@ -14,6 +14,7 @@ import type {
   Patch,
   Picture,
   Plot,
+  Profile,
   Progress,
   Reply,
   Sample,
@@ -31,6 +32,7 @@ export interface Run {
   /** Set if the run is a check. */
   readonly check?: Check;
   readonly progress?: Progress;
+  readonly profile?: Profile;
   /** How often it has lost its worker, and begun again. */
   readonly restarts: number;
   readonly phase: Phase;
@@ -96,6 +98,13 @@ export function isLive(run: Run | undefined): run is Run {
   return run !== undefined && run.phase !== "ended" && run.phase !== "lost";
 }
 
+/** Whether it has got as far as to run its script. */
+export function hasBegun(run: Run | undefined): boolean {
+  return (
+    run !== undefined && (run.layout !== undefined || run.progress !== undefined || run.end?.status === 1)
+  );
+}
+
 /** The name of the GPU that has taken the run, if one has. */
 export function gpuOf({ on, worker, end }: Run): string | undefined {
   if (on !== "gpu" || worker?.on !== "gpu") return undefined;
@@ -158,6 +167,7 @@ export function fold(run: Run, batch: readonly Message[]): Run {
     phase: messages.reduce(advance, run.phase),
     place: all("waiting").at(-1)?.place ?? run.place,
     progress: all("progress").at(-1) ?? run.progress,
+    profile: all("profile").at(-1) ?? run.profile,
     layout: all("layout").at(-1) ?? run.layout,
     output: append(run.output, all("output"), MAX_LINES),
     findings: append(run.findings, findings),
@@ -227,6 +237,7 @@ function advance(phase: Phase, message: Message): Phase {
   if (message.end) return "ended";
   if (message.waiting) return "waiting";
   if (message.started) return "compiling";
-  if (message.layout || message.state || message.output || message.progress) return "running";
+  if (message.layout || message.state || message.output || message.progress || message.debug)
+    return "running";
   return phase;
 }

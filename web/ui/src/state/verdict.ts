@@ -6,7 +6,7 @@ import { lacksKey, type Machines, online } from "./machines";
 import { gpuOf, isUp, type Run } from "./run";
 
 export interface Verdict {
-  tone: "idle" | "busy" | "good" | "bad";
+  tone: "idle" | "paused" | "busy" | "good" | "bad";
   title: string;
   detail: string;
 }

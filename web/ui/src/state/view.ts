@@ -4,7 +4,8 @@ export type Json = null | boolean | number | string | readonly Json[] | { readon
 
 /**
  * The panels choose the keys, and check the values that they read: a stranger may have made the link.
- * The shell reads only `keep`, which asks that the mesh stay up after its script, and a check's `schedules`.
+ * The shell reads only `keep`, which asks that the mesh stay up after its script; `profile`, which asks
+ * that Run profile too; the heat gutter's `measure`; and a check's `schedules`.
  */
 export type View = { readonly [key: string]: Json | undefined };
 

@@ -1,7 +1,9 @@
 import type { ComponentChildren } from "preact";
+import { useContext } from "preact/hooks";
 import type { Finding } from "../../protocol";
 import { withParties } from "../../state/parties";
 import { Panel } from "../Panel";
+import { Debugging, debugButtons } from "./DebugThis";
 import { FindingCard } from "./FindingCard";
 
 interface Props {
@@ -11,16 +13,26 @@ interface Props {
 }
 
 export function Findings({ findings, actions }: Props) {
+  const debug = useContext(Debugging);
   if (findings.length === 0) return null;
   return (
     <Panel title="Findings">
       <ul class="cards">
         {withParties(findings).map(({ finding, parties }, index) => (
           <li key={index}>
-            <FindingCard finding={finding} parties={parties} actions={actions?.(finding)} />
+            <FindingCard
+              finding={finding}
+              parties={parties}
+              actions={together(actions?.(finding), debugButtons(finding, parties, debug))}
+            />
           </li>
         ))}
       </ul>
     </Panel>
   );
+}
+
+/** A card without buttons has no foot. */
+function together(...buttons: ComponentChildren[]): ComponentChildren {
+  return buttons.some(Boolean) && buttons;
 }

@@ -29,7 +29,7 @@ export function cellsOf({ bytes, before }: Contents, format: Format): Cell[] {
   });
 }
 
-function spell(bits: number, format: Format): string {
+export function spell(bits: number, format: Format): string {
   if (format === "hex") return hex(bits, 2);
   if (format === "u32") return String(bits);
   const value = new Float32Array(Uint32Array.of(bits).buffer)[0] as number;

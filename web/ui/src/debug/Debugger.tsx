@@ -1,0 +1,163 @@
+// The debugger's side of the page, which is a chunk that loads on demand.
+import { useMemo } from "preact/hooks";
+import { address, plural } from "../format";
+import { Debugging } from "../panels/finding/DebugThis";
+import { Findings } from "../panels/finding/Findings";
+import { Output } from "../panels/Output";
+import { Fold } from "../panels/Panel";
+import { Places } from "../panels/PlaceLink";
+import type { Playground } from "../playground";
+import type { Finding, Place } from "../protocol";
+import { type Action, editedSinceRun, type State } from "../state/app";
+import { rowsOf } from "../state/lanes";
+import { isLive, type Run } from "../state/run";
+import { type Session, type Stop, showsRegisters } from "../state/session";
+import type { View } from "../state/view";
+import { Lanes } from "./Lanes";
+import { Memory } from "./Memory";
+import { Scrubber } from "./Scrubber";
+import { Stack } from "./Stack";
+import { Steps } from "./Steps";
+import { Traps } from "./Traps";
+import { Values } from "./Values";
+import { sentence, standing, threadName } from "./words";
+
+interface Props {
+  playground: Playground;
+  state: State;
+  run: Run;
+  session: Session;
+}
+
+/** What each of its panels draws from. */
+export interface StopProps {
+  session: Session;
+  now: Stop;
+  dispatch(action: Action): void;
+}
+
+export function Debugger({ playground, state, run, session }: Props) {
+  const { dispatch } = playground;
+  const { now, request, fixed } = session;
+  const live = isLive(run);
+  const { tone, title, detail } = standing(run, session);
+  const optimised = now?.optimised ?? request.optimised === true;
+  const again = (optimised = request.optimised) => playground.debug({ ...request, optimised }, fixed);
+  const places = { files: state.shown.files, jump: (to: Place) => dispatch({ type: "jumped", to }) };
+  const debug = (finding: Finding, side: number) => {
+    dispatch({ type: "moved", move: { move: "finding", finding: run.findings.indexOf(finding), side } });
+    document.querySelector(".debugger .watch-body")?.scrollTo(0, 0);
+  };
+  const words = session.refusal ?? now?.message;
+
+  return (
+    <section class="watch debugger" aria-label="Debugger" aria-busy={live && Boolean(!now || session.sent)}>
+      <div class="watch-head">
+        <p class="outcome" role="status">
+          <span class={`sign ${tone}`} aria-hidden="true" />
+          <strong>{title}</strong> <span class="muted">{detail}</span>
+        </p>
+        <div class="watch-tools">
+          {editedSinceRun(state) && (
+            <span class="edited" title="This is a recording of the files as they were.">
+              Out of date
+            </span>
+          )}
+          {(editedSinceRun(state) || !live) && (
+            <button type="button" class="button small" onClick={() => again()}>
+              Record again
+            </button>
+          )}
+          <label class="switch" title="Record the build that Run uses. It has registers, and no C variables.">
+            Optimised
+            <input
+              type="checkbox"
+              role="switch"
+              aria-checked={optimised}
+              checked={optimised}
+              onChange={() => again(!optimised)}
+            />
+          </label>
+        </div>
+      </div>
+      {now && live && <Steps dispatch={dispatch} />}
+      <div role="status">{words && <p class="debug-words">{sentence(words)}</p>}</div>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it */}
+      <div class="watch-body" tabIndex={0}>
+        <Places.Provider value={places}>
+          {session.notice && <p class="card finding warning">{sentence(session.notice)}</p>}
+          {now && live && <Panels session={session} now={now} state={state} dispatch={dispatch} />}
+          {now && live && <Output scene={{ run, moment: now, past: false }} aside="so far" />}
+          <Debugging.Provider value={now && live ? { began: true, debug } : undefined}>
+            <Findings findings={run.findings} />
+          </Debugging.Provider>
+        </Places.Provider>
+      </div>
+      {now && live && <Scrubber session={session} now={now} dispatch={dispatch} />}
+    </section>
+  );
+}
+
+function Panels({ state, ...props }: StopProps & { state: State }) {
+  const { session, now, dispatch } = props;
+  const { before, look, watches } = session;
+  const { breakpoints = [] } = state;
+  const fold = {
+    view: look.view,
+    setView: (change: View) => dispatch({ type: "looked", change: { view: { ...look.view, ...change } } }),
+  };
+  // Preact skips an element that it has seen, so typing does not draw a thousand warps again.
+  const lanes = useMemo(() => <Lanes now={now} dispatch={dispatch} />, [now, dispatch]);
+  const frame = now.stack[now.frame];
+
+  return (
+    <div class="folds">
+      <Fold {...fold} name="lanes" title="Lanes" aside={threadName(now)} openAtFirst>
+        {lanes}
+      </Fold>
+      <Fold
+        {...fold}
+        name="variables"
+        title="Variables"
+        aside={frame && `${frame.function} at ${address(frame)}`}
+        openAtFirst
+      >
+        <Stack {...props} />
+        {now.variables.length > 0 ? (
+          <Values {...props} label="Variables" rows={rowsOf("variables", now, before)} />
+        ) : (
+          <p class="muted">
+            {now.optimised
+              ? "The optimised build has no C variables. See its registers."
+              : "This thread is in none of your functions."}
+          </p>
+        )}
+      </Fold>
+      <Fold
+        {...fold}
+        name="registers"
+        title="Registers"
+        aside="of the PTX"
+        openAtFirst={showsRegisters(session)}
+      >
+        {now.registers ? (
+          <Values {...props} label="Registers" rows={rowsOf("registers", now, before)} />
+        ) : (
+          <p class="muted">No register holds a value here.</p>
+        )}
+      </Fold>
+      <Fold {...fold} name="words" title="Memory" aside="click a word to choose it" openAtFirst>
+        <Memory {...props} />
+      </Fold>
+      <Fold
+        {...fold}
+        name="traps"
+        title="Breakpoints"
+        aside={`${plural(breakpoints.length, "line")}, ${plural(watches.length, "watched word")}`}
+        openAtFirst
+      >
+        <Traps {...props} breakpoints={breakpoints} />
+      </Fold>
+    </div>
+  );
+}

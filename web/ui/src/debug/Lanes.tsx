@@ -1,0 +1,158 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { address, count } from "../format";
+import { type LaneGroup, type LaneState, type NodeLanes, type Thread, WARP_LANES } from "../protocol";
+import { hasLine, lanesIn, STATE_NAMES, sameNode, stretchesOf } from "../state/lanes";
+import type { StopProps } from "./Debugger";
+import { nodeName } from "./words";
+
+/** A mesh with more warps than this shows one node in full, and all of them small. */
+const FEW_WARPS = 8;
+
+const STATES = Object.keys(STATE_NAMES) as LaneState[];
+const ARROWS: Record<string, [warps: number, lanes: number]> = {
+  ArrowLeft: [0, -1],
+  ArrowRight: [0, 1],
+  ArrowUp: [-1, 0],
+  ArrowDown: [1, 0],
+};
+
+const clamp = (n: number, count: number) => Math.max(0, Math.min(n, count - 1));
+
+export function Lanes({ now, dispatch }: Omit<StopProps, "session">) {
+  const { nodes, focus } = now;
+  const few = nodes.reduce((sum, { warps }) => sum + warps.length, 0) <= FEW_WARPS;
+  const choose = ({ program, system, node, warps }: NodeLanes, warp: number, lane: number) => {
+    const focus: Thread = {
+      program,
+      system,
+      node,
+      warp: clamp(warp, warps.length),
+      lane: clamp(lane, WARP_LANES),
+    };
+    dispatch({ type: "moved", move: { focus } });
+  };
+
+  const list = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const box = list.current;
+    const row = box?.querySelector<HTMLElement>("[aria-current=true]");
+    if (!box || !row) return;
+    if (box.contains(document.activeElement)) row.focus({ preventScroll: true });
+    const depth = row.offsetTop - box.scrollTop;
+    if (depth < 0 || depth > box.clientHeight - row.offsetHeight)
+      box.scrollTop = row.offsetTop - box.clientHeight / 2;
+  }, [focus.program, focus.system, focus.node, focus.warp]);
+
+  const warpRow = (node: NodeLanes, groups: LaneGroup[], warp: number) => {
+    const current = sameNode(node, focus) && warp === focus.warp;
+    const onClick = ({ currentTarget, clientX, detail }: MouseEvent & { currentTarget: HTMLElement }) => {
+      const { left, width } = currentTarget.getBoundingClientRect();
+      choose(node, warp, detail > 0 ? Math.floor(((clientX - left) / width) * WARP_LANES) : focus.lane);
+    };
+    const onKeyDown = (event: KeyboardEvent) => {
+      const [warps, lanes] = ARROWS[event.key] ?? [];
+      if (warps === undefined || lanes === undefined) return;
+      event.preventDefault();
+      choose(node, warp + warps, focus.lane + lanes);
+    };
+    return (
+      <div key={warp} class="warp">
+        <span class="muted">{`warp ${warp}`}</span>
+        <button
+          type="button"
+          aria-current={current}
+          aria-label={`Warp ${warp}: ${groups.map(describe).join("; ")}`}
+          tabIndex={current || (warp === 0 && !sameNode(node, focus)) ? 0 : -1}
+          style={{ "--lane": focus.lane }}
+          onClick={onClick}
+          onKeyDown={onKeyDown}
+        >
+          {stretchesOf(groups).map(({ group, from, count }) => (
+            <span
+              key={from}
+              class={`is-${group.state}`}
+              style={{ gridColumn: `span ${count}` }}
+              title={describe(group)}
+              data-text={hasLine(group) ? `${count > 3 ? "line " : ""}${group.line}` : undefined}
+            />
+          ))}
+        </button>
+      </div>
+    );
+  };
+
+  return (
+    <>
+      {!few && nodes.length > 1 && (
+        <ul class="node-maps" aria-label="Nodes">
+          {nodes.map((node, index) => (
+            <li key={index}>
+              <button
+                type="button"
+                aria-pressed={sameNode(node, focus)}
+                aria-label={nodeName(now, node)}
+                title={nodeName(now, node)}
+                onClick={() => choose(node, focus.warp, focus.lane)}
+              >
+                <NodeMap node={node} />
+                <span
+                  data-text={
+                    nodes.some(({ program }) => program !== node.program)
+                      ? `${node.program} ${node.node}`
+                      : node.node
+                  }
+                />
+              </button>
+            </li>
+          ))}
+        </ul>
+      )}
+      <div class={few ? "warps" : "warps many"} ref={list}>
+        {nodes
+          .filter((node) => few || sameNode(node, focus))
+          .map((node, index) => (
+            <div key={index}>
+              {few && nodes.length > 1 && <h3>{nodeName(now, node)}</h3>}
+              {node.warps.map((groups, warp) => warpRow(node, groups, warp))}
+            </div>
+          ))}
+      </div>
+      <Legend nodes={nodes} />
+    </>
+  );
+}
+
+function describe(group: LaneGroup): string {
+  return `${lanesIn(group.mask)} ${STATE_NAMES[group.state]}${hasLine(group) ? `, ${address(group)}` : ""}`;
+}
+
+/** One path for each state, so that a thousand warps are a few elements. */
+function NodeMap({ node }: { node: NodeLanes }) {
+  const paths = new Map<LaneState, string>();
+  for (const [warp, groups] of node.warps.entries())
+    for (const { group, from, count } of stretchesOf(groups))
+      paths.set(group.state, `${paths.get(group.state) ?? ""}M${from} ${warp}h${count}v1h${-count}z`);
+  return (
+    <svg viewBox={`0 0 ${WARP_LANES} ${node.warps.length}`} preserveAspectRatio="none" aria-hidden="true">
+      {[...paths].map(([state, d]) => (
+        <path key={state} class={`is-${state}`} d={d} />
+      ))}
+    </svg>
+  );
+}
+
+function Legend({ nodes }: { nodes: readonly NodeLanes[] }) {
+  const threads = new Map<LaneState, number>();
+  for (const { state, mask } of nodes.flatMap(({ warps }) => warps.flat()))
+    threads.set(state, (threads.get(state) ?? 0) + mask.toString(2).replaceAll("0", "").length);
+  return (
+    <ul class="lane-legend" aria-label="Threads by state">
+      {STATES.filter((state) => state !== "exited" || threads.has(state)).map((state) => (
+        <li key={state} class={threads.has(state) ? undefined : "muted"}>
+          <span class={`is-${state}`} />
+          {`${count(threads.get(state) ?? 0)} ${STATE_NAMES[state]}`}
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,172 @@
+import { useState } from "preact/hooks";
+import { count } from "../format";
+import { useWidth } from "../panels/hooks";
+import { spell } from "../panels/memory/cells";
+import type { Span } from "../protocol";
+import { Icon } from "../shell/Icon";
+import { fromBase64 } from "../state/bytes";
+import { type Look, PAGE_BYTES, sameSpan } from "../state/session";
+import { choice } from "../state/view";
+import type { StopProps } from "./Debugger";
+import { spaceName, spanName } from "./words";
+
+const FORMATS = ["u32", "i32", "f32", "hex"] as const;
+const WORD_BYTES = 4;
+/** The width at which eight numbers of ten digits fit in a row. */
+const WIDE_PX = 520;
+
+/** A page of one of the node's spaces, as words. */
+export function Memory({ session: { look, before, watches }, now, dispatch }: StopProps) {
+  const [width, ref] = useWidth();
+  const [draft, setDraft] = useState<string>();
+  const { span, spaces } = now;
+  if (!span) return <p class="muted">{spaces ? "Reading…" : "This program has no memory to show."}</p>;
+
+  const change = (change: Partial<Look>) => dispatch({ type: "looked", change });
+  const format = choice(look.view, "format", FORMATS);
+  const size = spaces?.find(({ space }) => space === span.space)?.bytes ?? span.bytes;
+  const words = wordsOf(now.memory);
+  const earlier = sameSpan(before?.span, span) ? wordsOf(before?.memory) : words;
+  const wordAt = (index: number): Span => ({
+    ...span,
+    offset: span.offset + index * WORD_BYTES,
+    bytes: WORD_BYTES,
+  });
+  const isWatched = (word: Span) => watches.some((each) => sameSpan(each, word));
+  const chosen = Math.max(
+    0,
+    Math.min(Math.floor((look.offset - span.offset) / WORD_BYTES), words.length - 1),
+  );
+  const word = wordAt(chosen);
+  const goTo = (offset: number) => change({ offset: Math.max(0, Math.min(offset, size - 1)) });
+  const columns = width > 0 && width < WIDE_PX ? 4 : 8;
+
+  const onKeyDown = (event: KeyboardEvent) => {
+    const by = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+    const next = by && (event.currentTarget as HTMLElement).querySelectorAll("button")[chosen + by];
+    if (!next) return;
+    event.preventDefault();
+    next.focus();
+    next.click();
+  };
+  const cell = (index: number) => {
+    const bits = words[index];
+    if (bits === undefined) return <td key={index} />;
+    const text = textOf(bits, format);
+    return (
+      <td key={index}>
+        <button
+          type="button"
+          class={`${bits === 0 ? "muted" : ""} ${isWatched(wordAt(index)) ? "watched" : ""}`}
+          aria-pressed={index === chosen}
+          title={`${spanName(wordAt(index))}: ${text}`}
+          tabIndex={index === chosen ? 0 : -1}
+          onClick={() => goTo(wordAt(index).offset)}
+        >
+          {bits === earlier[index] ? text : <mark>{text}</mark>}
+        </button>
+      </td>
+    );
+  };
+
+  return (
+    <>
+      <div class="debug-row" ref={ref}>
+        <select
+          class="small"
+          aria-label="Space"
+          value={span.space}
+          onChange={(event) => change({ space: event.currentTarget.value, offset: 0 })}
+        >
+          {spaces?.map(({ space }) => (
+            <option key={space} value={space}>
+              {spaceName(space)}
+            </option>
+          ))}
+        </select>
+        <select
+          class="small"
+          aria-label="Format"
+          value={format}
+          onChange={(event) => change({ view: { ...look.view, format: event.currentTarget.value } })}
+        >
+          {FORMATS.map((each) => (
+            <option key={each}>{each}</option>
+          ))}
+        </select>
+        <label>
+          byte{" "}
+          <input
+            class="field small"
+            value={draft ?? word.offset}
+            onInput={({ currentTarget: { value } }) => {
+              setDraft(value);
+              if (Number.isInteger(Number(value))) goTo(Number(value));
+            }}
+            onBlur={() => setDraft(undefined)}
+          />
+        </label>
+        <span class="muted grow">{`of ${count(size)}`}</span>
+        <button
+          type="button"
+          class="button small square"
+          aria-label="Previous page"
+          onClick={() => goTo(word.offset - PAGE_BYTES)}
+        >
+          <Icon name="back" />
+        </button>
+        <button
+          type="button"
+          class="button small square"
+          aria-label="Next page"
+          onClick={() => goTo(word.offset + PAGE_BYTES)}
+        >
+          <Icon name="forth" />
+        </button>
+      </div>
+      <div class="debug-row">
+        <span class="mono grow">{`${spanName(word)} = ${textOf(words[chosen] ?? 0, format)}`}</span>
+        <button
+          type="button"
+          class="button small"
+          aria-pressed={isWatched(word)}
+          title="Stop before each write to this word"
+          onClick={() => dispatch({ type: "watchToggled", span: word })}
+        >
+          Watch
+        </button>
+        <button
+          type="button"
+          class="button small"
+          title="Go back to the last write to this word"
+          onClick={() => dispatch({ type: "moved", move: { move: "writer", of: word } })}
+        >
+          Who wrote this?
+        </button>
+      </div>
+      <table class="words" aria-label="Words" onKeyDown={onKeyDown}>
+        <tbody>
+          {Array.from({ length: Math.ceil(words.length / columns) }, (_, row) => (
+            <tr key={row}>
+              <th scope="row">{wordAt(row * columns).offset}</th>
+              {Array.from({ length: columns }, (_, column) => cell(row * columns + column))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </>
+  );
+}
+
+/** A space may end inside a word, which then reads as if zeros followed. */
+function wordsOf(data: string | undefined): Uint32Array {
+  const bytes = fromBase64(data);
+  const words = new Uint32Array(Math.ceil(bytes.length / WORD_BYTES));
+  new Uint8Array(words.buffer).set(bytes);
+  return words;
+}
+
+function textOf(bits: number, format: (typeof FORMATS)[number]): string {
+  if (format === "hex") return bits.toString(16).padStart(8, "0");
+  return format === "i32" ? String(bits | 0) : spell(bits, format);
+}

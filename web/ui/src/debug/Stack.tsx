@@ -1,0 +1,25 @@
+import { address } from "../format";
+import type { StopProps } from "./Debugger";
+
+/** The calls that the thread is in, outermost first. The chosen one's variables are shown. */
+export function Stack({ now, dispatch }: StopProps) {
+  if (now.stack.length < 2) return null;
+  const calls = now.stack.map((call, frame) => (
+    <li key={frame}>
+      <button
+        type="button"
+        class="button small"
+        aria-pressed={frame === now.frame}
+        title={address(call)}
+        onClick={() => dispatch({ type: "looked", change: { frame } })}
+      >
+        {`${call.function}:${call.line}`}
+      </button>
+    </li>
+  ));
+  return (
+    <ul class="calls" aria-label="Call stack">
+      {calls.reverse()}
+    </ul>
+  );
+}

@@ -1,0 +1,112 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { WARP_LANES } from "../protocol";
+import { focusGroups, groupOf, LANES, lanesIn, type Row } from "../state/lanes";
+import type { StopProps } from "./Debugger";
+
+/** Variables or registers, each a row across the warp's lanes. */
+export function Values({
+  session,
+  now,
+  dispatch,
+  label,
+  rows,
+}: StopProps & { label: string; rows: readonly Row[] }) {
+  const { focus } = now;
+  const { open } = session.look;
+  const groups = focusGroups(now);
+  const toggle = (path: string) =>
+    dispatch({
+      type: "looked",
+      change: { open: open.includes(path) ? open.filter((each) => each !== path) : [...open, path] },
+    });
+
+  // The names stay put, and the chosen lane is kept in view beside them.
+  const scroller = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const box = scroller.current;
+    const [names, column] = box?.querySelectorAll<HTMLElement>("thead :is(th:first-child, .chosen)") ?? [];
+    if (!box || !names || !column) return;
+    box.style.setProperty("--names", `${names.offsetWidth}px`);
+    const [left, room] = [column.offsetLeft - names.offsetWidth, box.clientWidth - names.offsetWidth];
+    if (left < box.scrollLeft || left + column.offsetWidth > box.scrollLeft + room)
+      box.scrollLeft = left - (room - column.offsetWidth) / 2;
+  }, [now]);
+
+  return (
+    <div class="values" ref={scroller}>
+      <table aria-label={label}>
+        <thead>
+          <tr>
+            <th scope="col">lane</th>
+            {LANES.map((lane) => (
+              <th key={lane} scope="col" class={lane === focus.lane ? "chosen" : undefined}>
+                <button
+                  type="button"
+                  class={`is-${groupOf(groups, lane)?.state}`}
+                  aria-label={`Lane ${lane}`}
+                  tabIndex={lane === focus.lane ? 0 : -1}
+                  onClick={() => dispatch({ type: "moved", move: { focus: { ...focus, lane } } })}
+                >
+                  {lane}
+                </button>
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, index) => (
+            <tr key={index}>
+              <th scope="row" title={`${row.type} ${row.path}`}>
+                <div style={{ "--depth": row.depth }}>
+                  {row.opens ? (
+                    <button
+                      type="button"
+                      aria-expanded={open.includes(row.path)}
+                      onClick={() => toggle(row.path)}
+                    >
+                      {row.name}
+                    </button>
+                  ) : (
+                    <span>{row.name}</span>
+                  )}{" "}
+                  <small>{row.type}</small>
+                </div>
+              </th>
+              <Cells row={row} chosen={focus.lane} />
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function Cells({ row: { values, uniform, changed }, chosen }: { row: Row; chosen: number }) {
+  // A column has no room for a struct or an array, whose parts have rows of their own.
+  const bulky = uniform === undefined && values[chosen]?.startsWith("{");
+  if (uniform === undefined && !bulky)
+    return (
+      <>
+        {values.map((value, lane) => (
+          <td key={lane} class={lane === chosen ? "chosen" : undefined} title={`lane ${lane}: ${value}`}>
+            {changed[lane] ? <mark>{value}</mark> : <span>{value}</span>}
+          </td>
+        ))}
+      </>
+    );
+  const holders = values.reduce((mask, value, lane) => (value ? mask | (1 << lane) : mask), 0);
+  const shown = uniform ?? values[chosen];
+  const whose = bulky
+    ? `lane ${chosen}; open it for the others`
+    : holders === ~0
+      ? "all lanes"
+      : lanesIn(holders);
+  return (
+    <td class="uniform" colSpan={WARP_LANES}>
+      <div>
+        {(bulky ? changed[chosen] : changed.includes(true)) ? <mark>{shown}</mark> : <span>{shown}</span>}{" "}
+        {shown && <small>{`in ${whose}`}</small>}
+      </div>
+    </td>
+  );
+}

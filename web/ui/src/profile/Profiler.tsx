@@ -1,0 +1,71 @@
+// The profiler's side of the page, which is a chunk that loads on demand.
+
+import { count } from "../format";
+import { Findings } from "../panels/finding/Findings";
+import { Output } from "../panels/Output";
+import { Places } from "../panels/PlaceLink";
+import type { Playground } from "../playground";
+import type { Budget, Place } from "../protocol";
+import { editedSinceRun, type State } from "../state/app";
+import { spending } from "../state/costs";
+import type { Run } from "../state/run";
+import { type Verdict, verdict } from "../state/verdict";
+import { Costs } from "./Costs";
+
+interface Props {
+  playground: Playground;
+  state: State;
+  run: Run;
+  budget?: Budget;
+}
+
+export function Profiler({ playground, state, run, budget = {} }: Props) {
+  const { tone, title, detail } = standing(run, budget);
+  const jump = (to: Place) => playground.dispatch({ type: "jumped", to });
+  // An exercise begins with a wrong answer, which must not push its costs out of view.
+  const urgent = run.findings.some(({ severity, kind }) => severity === "error" && kind !== "expect");
+  const findings = <Findings findings={run.findings} />;
+  return (
+    <section class="watch" aria-label="Profiler">
+      <div class="watch-head">
+        <p class="outcome" role="status">
+          <span class={`sign ${tone}`} aria-hidden="true" />
+          <strong>{title}</strong> <span class="muted">{detail}</span>
+        </p>
+        {editedSinceRun(state) && (
+          <div class="watch-tools">
+            <span class="edited">Edited since</span>
+            <button type="button" class="button small" onClick={playground.profile}>
+              Count again
+            </button>
+          </div>
+        )}
+      </div>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it */}
+      <div class="watch-body" tabIndex={0}>
+        <Places.Provider value={{ files: state.shown.files, jump }}>
+          {urgent && findings}
+          {run.profile && <Costs playground={playground} state={state} profile={run.profile} />}
+          {!urgent && findings}
+          {run.printed > 0 && <Output scene={{ run, moment: { outputs: run.printed }, past: false }} />}
+        </Places.Provider>
+      </div>
+    </section>
+  );
+}
+
+/** A run's usual verdict has its simulated time, which beside the counts would be taken for a GPU's. */
+function standing(run: Run, budget: Budget): Verdict {
+  const usual = verdict(run);
+  if (usual.tone !== "good") return usual;
+  const limits = spending(budget, run.profile);
+  const over = limits.find(({ spent = 0, most }) => spent > most);
+  if (!over)
+    return {
+      tone: "good",
+      title: "Counted",
+      detail: limits.length > 0 ? "within the budget, for this input" : "on the simulator",
+    };
+  const detail = `${over.title.toLowerCase()}: ${count(over.spent ?? 0)}, and the budget is ${count(over.most)}`;
+  return { tone: "bad", title: "Over budget", detail };
+}

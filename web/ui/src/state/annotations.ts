@@ -1,0 +1,61 @@
+// What the debugger and the profiler mark in the open file. The lines of an edited file have moved, so it has no marks.
+import { count } from "../format";
+import type { LaneState } from "../protocol";
+import type { State } from "./app";
+import { MEASURES, measureOf, ownLines } from "./costs";
+import { focusGroups, hasLine, lanesIn, STATE_NAMES } from "./lanes";
+import { shownPlace } from "./session";
+
+export interface Standpoint {
+  /** 0 if it is in another file. */
+  readonly line: number;
+  /** Where the lanes of a warp that has parted are. */
+  readonly lanes: readonly { line: number; state: LaneState; text: string }[];
+}
+
+export interface Heat {
+  readonly line: number;
+  readonly cost: number;
+  /** Of the costliest line in any file. */
+  readonly share: number;
+  readonly title: string;
+}
+
+function isAsRun({ shown, session, ranFiles }: State): boolean {
+  return (session?.files ?? ranFiles)?.get(shown.layout.file) === shown.files.get(shown.layout.file);
+}
+
+export function standpointOf(state: State): Standpoint | undefined {
+  const { session, profiledLine } = state;
+  const { file } = state.shown.layout;
+  const place = session ? shownPlace(session) : profiledLine;
+  if (!place || !isAsRun(state)) return undefined;
+  const groups = session?.now ? focusGroups(session.now) : [];
+  const lanes = groups
+    .filter(
+      (group) => hasLine(group) && group.file === file && (groups.length > 1 || group.state !== "running"),
+    )
+    .map(({ line, state, mask }) => ({ line, state, text: `${lanesIn(mask)} ${STATE_NAMES[state]}` }));
+  return { line: place.file === file ? place.line : 0, lanes };
+}
+
+export function instructionOf({ session }: State): { program: string; at: number } | undefined {
+  const now = session?.now;
+  return now?.ptx_line ? { program: now.focus.program, at: now.ptx_line } : undefined;
+}
+
+export function heatOf(state: State): Heat[] {
+  const { run, shown } = state;
+  if (!run?.profile || !isAsRun(state)) return [];
+  const { title, of } = MEASURES[measureOf(shown.layout.panes)];
+  const lines = ownLines(run.profile);
+  const most = lines.reduce((most, line) => Math.max(most, of(line)), 1);
+  return lines
+    .filter(({ file }) => file === shown.layout.file)
+    .map((each) => ({
+      line: each.line,
+      cost: of(each),
+      share: of(each) / most,
+      title: `${title}: ${count(of(each))}`,
+    }));
+}

@@ -1,0 +1,46 @@
+// The breakpoints of the shown mesh. A line has at most one.
+import type { Files } from "../files/names";
+import type { Breakpoint, Place } from "../protocol";
+
+export const NARROWINGS = ["node", "warp", "lane"] as const;
+
+export type BreakpointAction =
+  { type: "breakpointToggled"; place: Place } | { type: "breakpointNarrowed"; breakpoint: Breakpoint };
+
+export function sameLine(a: Place, b: Place): boolean {
+  return a.file === b.file && a.line === b.line;
+}
+
+export function reduceBreakpoints(all: readonly Breakpoint[], action: BreakpointAction): Breakpoint[] {
+  if (action.type === "breakpointNarrowed")
+    return all.map((each) => (sameLine(each, action.breakpoint) ? action.breakpoint : each));
+  const { file, line } = action.place;
+  const others = all.filter((each) => !sameLine(each, action.place));
+  return others.length < all.length ? others : [...all, { file, line }];
+}
+
+/** Such as "warp 1, lane 3". It is empty for a breakpoint that stops every thread. */
+export function narrowingOf(breakpoint: Breakpoint): string {
+  return NARROWINGS.flatMap((key) => (breakpoint[key] === undefined ? [] : `${key} ${breakpoint[key]}`)).join(
+    ", ",
+  );
+}
+
+/** Keeps each breakpoint on its line as others come and go, and drops it with its line or its file. */
+export function followEdit(all: readonly Breakpoint[], before: Files, after: Files): Breakpoint[] {
+  return all.flatMap((each) => {
+    const [old, text] = [before.get(each.file), after.get(each.file)];
+    if (old === undefined || text === undefined) return [];
+    const line = old === text ? each.line : lineAfter(each.line, old.split("\n"), text.split("\n"));
+    return line === undefined ? [] : { ...each, line };
+  });
+}
+
+function lineAfter(line: number, old: string[], now: string[]): number | undefined {
+  const shorter = Math.min(old.length, now.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && old[head] === now[head]) head++;
+  while (head + tail < shorter && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
+  if (line > old.length - tail) return line + now.length - old.length;
+  return line <= now.length - tail ? line : undefined;
+}

@@ -1,0 +1,60 @@
+// What a profile's counts come to.
+import type { Budget, Counts, Profile, ProfileLine } from "../protocol";
+import { WARP_LANES } from "../protocol";
+import { choice, type View } from "./view";
+
+export const wastedSectors = (c: Counts) => c.global_sectors - c.ideal_sectors;
+export const bankConflicts = (c: Counts) => c.shared_wavefronts - c.shared_requests;
+
+/** The keys are stored in views. */
+export const MEASURES = {
+  instructions: { title: "Warp instructions", of: (c: Counts) => c.instructions },
+  idle: { title: "Idle lanes", of: (c: Counts) => WARP_LANES * c.instructions - c.active_lanes },
+  sectors: { title: "Sectors beyond the ideal", of: wastedSectors },
+  conflicts: { title: "Bank conflicts", of: bankConflicts },
+  wait: { title: "Barrier wait", of: (c: Counts) => c.barrier_wait_ns },
+};
+
+export type Measure = keyof typeof MEASURES;
+
+export function measureOf(view: View): Measure {
+  return choice(view, "measure", Object.keys(MEASURES) as [Measure, ...Measure[]]);
+}
+
+export function ownLines({ lines }: Profile): ProfileLine[] {
+  return (lines ?? []).filter(({ runtime }) => !runtime);
+}
+
+export function totalOf(lines: readonly ProfileLine[]): Counts {
+  const sum = (key: keyof Counts) => lines.reduce((total, line) => total + line[key], 0);
+  return {
+    instructions: sum("instructions"),
+    active_lanes: sum("active_lanes"),
+    global_requests: sum("global_requests"),
+    global_sectors: sum("global_sectors"),
+    ideal_sectors: sum("ideal_sectors"),
+    shared_requests: sum("shared_requests"),
+    shared_wavefronts: sum("shared_wavefronts"),
+    barriers: sum("barriers"),
+    barrier_wait_ns: sum("barrier_wait_ns"),
+  };
+}
+
+const LIMITS: [keyof Budget, string, (c: Counts) => number][] = [
+  ["wasted_sectors", MEASURES.sectors.title, wastedSectors],
+  ["bank_conflicts", MEASURES.conflicts.title, bankConflicts],
+  ["global_sectors", "Sectors of global memory", (c) => c.global_sectors],
+  ["barriers", "Warps at barriers", (c) => c.barriers],
+  ["instructions", MEASURES.instructions.title, (c) => c.instructions],
+];
+
+export function spending(
+  budget: Budget,
+  profile?: Profile,
+): { title: string; most: number; spent?: number }[] {
+  const total = profile && totalOf(ownLines(profile));
+  return LIMITS.flatMap(([key, title, of]) => {
+    const most = budget[key];
+    return most === undefined ? [] : { title, most, spent: total && of(total) };
+  });
+}
