@@ -96,7 +96,7 @@ func parse(text string) (caption string, rows []*row, _ *Problem) {
 func parseCells(text string) (cells []cell) {
 	words := strings.Fields(text)
 	if strings.Contains(text, "|") {
-		words = strings.Split(text, "|")
+		words = strings.Split(strings.TrimSuffix(strings.TrimSpace(text), "|"), "|")
 	}
 	column := 0
 	for _, word := range words {
