@@ -16,5 +16,6 @@ print("after: ", twice([5, 6, 7]))
 for n in [3, 0, 1, 23, 24] + rand_ints(1, 4, 20):
     numbers = rand_ints(n, 1, 1000)
     want = padded([2 * x for x in numbers])
-    if not expect(twice(numbers), want, "the view, with n = %d" % n, input = padded(numbers)):
+    if not expect(twice(numbers), want,
+                  "the view, with n = %d" % n, input = padded(numbers)):
         break

@@ -14,7 +14,8 @@ def test(numbers):
     got, want = p.read(NUMBERS, n + len(AFTER)), [3 * x for x in numbers] + AFTER
     if not expect(got, want, "the numbers, with n = %d" % n, input = numbers + AFTER):
         return False
-    return expect(p.read(DONE_BY, n), [i % 32 for i in range(n)], "the thread that took each index, with n = %d" % n)
+    return expect(p.read(DONE_BY, n), [i % 32 for i in range(n)],
+                  "the thread that took each index, with n = %d" % n)
 
 triple([1] * 40)
 print("40 ones, tripled:", p.read(NUMBERS, 40))

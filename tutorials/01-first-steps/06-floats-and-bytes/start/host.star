@@ -16,5 +16,6 @@ print("y becomes", mix(a, x, y)[:3])
 for n in [3, 0, 1, 31, 32, 33] + rand_ints(1, 65, 200):
     a, x, y = rand_floats(1, 0.1, 2)[0], rand_ints(n, 1, 256), rand_floats(n, 0, 100)
     want = [a * x[i] + y[i] for i in range(n)] + AFTER
-    if not expect(mix(a, x, y), want, sprintf("y, with n = %d and a = %g", n, a), rel = 1e-5, input = zip(x, y) + AFTER):
+    if not expect(mix(a, x, y), want, sprintf("y, with n = %d and a = %g", n, a),
+                  rel = 1e-5, input = zip(x, y) + AFTER):
         break

@@ -7,10 +7,12 @@ print("after a rise of 2, item 2 costs", p.call(op = OP_PRICE, arg = 2))
 
 def test(prices):
     for item in [2, 0, 31] + rand_ints(2, 3, 31):
-        if not expect(p.call(op = OP_PRICE, arg = item), prices[item], "the price of item %d" % item):
+        if not expect(p.call(op = OP_PRICE, arg = item), prices[item],
+                      "the price of item %d" % item):
             return False
     for op in [0, 9, 12] + rand_ints(1, 13, 200):
-        if not expect(p.call(op = op, arg = 1), R_BAD_OP, "the answer to an unknown op, %d" % op):
+        if not expect(p.call(op = op, arg = 1), R_BAD_OP,
+                      "the answer to an unknown op, %d" % op):
             return False
     return expect(p.read(0, 32), prices, "the prices in the view")
 

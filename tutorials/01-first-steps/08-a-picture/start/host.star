@@ -16,9 +16,11 @@ pixels = paint(4, 3)
 for y in range(3):
     print("row %d:" % y, pixels[4 * y:4 * y + 4])
 
-for width, height in [(4, 3), (0, 0), (1, 1), (1, 33), (31, 2), (32, 2), (33, 3), rand_ints(2, 5, 25)]:
+sizes = [(4, 3), (0, 0), (1, 1), (1, 33), (31, 2), (32, 2), (33, 3)]
+for width, height in sizes + [rand_ints(2, 5, 25)]:
     want = [shade(x, y) for y in range(height) for x in range(width)] + AFTER
-    if not expect(paint(width, height), want, "the pixels, %d wide and %d high" % (width, height)):
+    if not expect(paint(width, height), want,
+                  "the pixels, %d wide and %d high" % (width, height)):
         break
 
 image(p, PIXELS, 64, 48, "gray8")

@@ -8,7 +8,8 @@ static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t arg) {
     /* TODO: a row for each warp, and a column for each lane. */
     uint32_t row = 0;
     uint32_t column = mesh_ctx_thread(c);
-    if (column < n) mesh_ctx_set_u32(c, 4 * (row * n + column), (row + 1) * (column + 1));
+    if (column < n)
+        mesh_ctx_set_u32(c, 4 * (row * n + column), (row + 1) * (column + 1));
     return 0;
 }
 

@@ -3,7 +3,8 @@
 /* Offsets in the view. */
 enum { NUMBERS = 0, PATH = 512, WARP = 1024 };
 
-/* Changes the number at index i, and notes the path and the warp. Think of each path as a long one. */
+/* Changes the number at index i, and notes the path and the warp.
+ * Think of each path as a long one. */
 static void work(const mesh_ctx *c, uint32_t i) {
     uint32_t x = mesh_ctx_view_u32(c, NUMBERS + 4 * i);
     if (i % 2 == 0) {

@@ -16,9 +16,11 @@ def paths(warp, n):
 def test(numbers):
     n = len(numbers)
     want = [x * x if i % 2 == 0 else x + 100 for i, x in enumerate(numbers)] + AFTER
-    if not expect(work(numbers), want, "the numbers, with n = %d" % n, input = numbers + AFTER):
+    if not expect(work(numbers), want,
+                  "the numbers, with n = %d" % n, input = numbers + AFTER):
         return False
-    return n < 2 or expect([len(paths(warp, n)) for warp in range(2)], [1, 1], "how many paths each warp takes, with n = %d" % n)
+    return n < 2 or expect([len(paths(warp, n)) for warp in range(2)], [1, 1],
+                           "how many paths each warp takes, with n = %d" % n)
 
 example = [3, 1, 4, 1, 5, 9, 2, 6]
 print(example, "becomes", work(example)[:8])

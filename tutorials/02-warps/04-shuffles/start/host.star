@@ -9,8 +9,10 @@ def reverse(numbers):
 example = [10, 20, 30, 40, 50]
 print(example, "becomes", reverse(example)[:len(example)])
 
-for numbers in [example] + [rand_ints(n, 1, 1000) for n in [0, 1, 2, 17, 31, 32] + rand_ints(1, 3, 31)]:
+sizes = [0, 1, 2, 17, 31, 32] + rand_ints(1, 3, 31)
+for numbers in [example] + [rand_ints(n, 1, 1000) for n in sizes]:
     n = len(numbers)
     want = reversed(numbers) + AFTER
-    if not expect(reverse(numbers), want, "the numbers, with n = %d" % n, input = numbers):
+    if not expect(reverse(numbers), want,
+                  "the numbers, with n = %d" % n, input = numbers):
         break

@@ -8,6 +8,8 @@ def total(numbers):
 example = [3, 1, 4, 1, 5, 9, 2, 6]
 print("the total of", example, "is", total(example))
 
-for numbers in [example] + [rand_ints(n, 1, 1000) for n in [0, 1, 17, 31, 32, 33] + rand_ints(1, 65, 200)]:
-    if not expect(total(numbers), sum(numbers), "the total, with n = %d" % len(numbers), input = numbers):
+sizes = [0, 1, 17, 31, 32, 33] + rand_ints(1, 65, 200)
+for numbers in [example] + [rand_ints(n, 1, 1000) for n in sizes]:
+    if not expect(total(numbers), sum(numbers),
+                  "the total, with n = %d" % len(numbers), input = numbers):
         break

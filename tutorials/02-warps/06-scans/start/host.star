@@ -9,8 +9,10 @@ def running(numbers):
 example = [3, 1, 4, 1, 5, 9, 2, 6]
 print(example, "becomes", running(example)[:len(example)])
 
-for numbers in [example] + [rand_ints(n, 1, 1000) for n in [0, 1, 2, 17, 31, 32] + rand_ints(1, 3, 31)]:
+sizes = [0, 1, 2, 17, 31, 32] + rand_ints(1, 3, 31)
+for numbers in [example] + [rand_ints(n, 1, 1000) for n in sizes]:
     n = len(numbers)
     want = [sum(numbers[:i + 1]) for i in range(n)] + AFTER
-    if not expect(running(numbers), want, "the running totals, with n = %d" % n, input = numbers):
+    if not expect(running(numbers), want,
+                  "the running totals, with n = %d" % n, input = numbers):
         break

@@ -13,7 +13,8 @@ def test(numbers):
     n = len(numbers)
     kept = [x for x in numbers if x != 0]
     count, output = pack(numbers)
-    if not expect(output, kept + [BLANK] * (n + 1 - len(kept)), "the output, with n = %d" % n, input = numbers):
+    if not expect(output, kept + [BLANK] * (n + 1 - len(kept)),
+                  "the output, with n = %d" % n, input = numbers):
         return False
     return expect(count, len(kept), "the count, with n = %d" % n, input = numbers)
 
@@ -24,6 +25,8 @@ example = [0, 7, 0, 0, 4, 9, 0, 2]
 count, output = pack(example)
 print(example, "becomes", output[:8], "with a count of", count)
 
-for numbers in [example, [0] * 32, rand_ints(32, 1, 1000)] + [half_zeros(n) for n in [0, 1, 31, 32] + rand_ints(1, 9, 31)]:
+sizes = [0, 1, 31, 32] + rand_ints(1, 9, 31)
+none_kept, all_kept = [0] * 32, rand_ints(32, 1, 1000)
+for numbers in [example, none_kept, all_kept] + [half_zeros(n) for n in sizes]:
     if not test(numbers):
         break

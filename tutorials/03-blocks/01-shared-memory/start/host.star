@@ -8,11 +8,14 @@ def play(round, scores):
     return p.read(TOTALS, PLAYERS)
 
 for round, scores in enumerate([[3, 1, 4], [5, 0, 2]]):
-    print("round", round, "scores", scores, "totals", play(round, scores + [0] * 61)[:3])
+    totals = play(round, scores + [0] * 61)
+    print("round", round, "scores", scores, "totals", totals[:3])
 
-for rounds in [3, 1, 5]:
-    want = [0] * PLAYERS
-    for round in range(rounds):
-        scores = rand_ints(PLAYERS, 1, 100)
-        want = [total + score for total, score in zip(want, scores)]
-        expect(play(round, scores), want, "the totals after round %d" % round, input = scores)
+for round in [0, 1, 2, 0, 0, 1, 2, 3, 4]:
+    if round == 0:
+        want = [0] * PLAYERS
+    scores = rand_ints(PLAYERS, 1, 100)
+    want = [total + score for total, score in zip(want, scores)]
+    what = "the totals after round %d" % round
+    if not expect(play(round, scores), want, what, input = scores):
+        break

@@ -10,4 +10,6 @@ print("[1, 2, 3, 4, 5] reversed is", reverse([1, 2, 3, 4, 5])[:5])
 
 for n in [0, 1, 31, 32, 33, 63, 64] + rand_ints(1, 34, 63):
     words = rand_ints(n, 0, 1000)
-    expect(reverse(words), words[::-1] + [UNTOUCHED], "the words, with n = %d" % n, input = words)
+    if not expect(reverse(words), words[::-1] + [UNTOUCHED],
+                  "the words, with n = %d" % n, input = words):
+        break

@@ -12,4 +12,6 @@ print("the parts are 12, 7, 20 and 3; the four warps got", got[::32])
 
 for n in [0, 1, 32, 33, 127, 128] + rand_ints(1, 34, 127):
     values = rand_ints(n, 1, 1000)
-    expect(node_sum(values), [sum(values)] * THREADS, "each thread's sum, with n = %d" % n)
+    if not expect(node_sum(values), [sum(values)] * THREADS,
+                  "each thread's sum, with n = %d" % n):
+        break

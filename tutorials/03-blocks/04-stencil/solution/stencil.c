@@ -21,7 +21,9 @@ static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t arg) {
     if (t == 1) cell[PIECE + 1] = input(c, n, first + PIECE);
     mesh_ctx_block_barrier(c);
 
-    if (first + t < n) mesh_ctx_set_u32(c, OUT + 4 * (first + t), cell[t] + cell[t + 1] + cell[t + 2]);
+    if (first + t < n)
+        mesh_ctx_set_u32(c, OUT + 4 * (first + t),
+                         cell[t] + cell[t + 1] + cell[t + 2]);
     return 0;
 }
 

@@ -18,4 +18,6 @@ for n in [1, 2, 63, 64, 65, 128] + rand_ints(1, 130, 192):
     padded = [0] + words + [0]
     triples = [padded[i:i + 3] for i in range(n)]
     want = [sum(triple) for triple in triples]
-    expect(stencil(words), want + [UNTOUCHED], "the sums, with n = %d" % n, input = triples + [[]])
+    if not expect(stencil(words), want + [UNTOUCHED],
+                  "the sums, with n = %d" % n, input = triples + [[]]):
+        break

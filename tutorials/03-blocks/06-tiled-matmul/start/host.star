@@ -17,5 +17,8 @@ print("[1, 2, 3, 4] times [5, 6, 7, 8] is [19, 22, 43, 50]; got", got)
 
 for n in [1, 7, 8, 9, 17]:
     a, b = rand_ints(n * n, 1, 10), rand_ints(n * n, 1, 10)
-    want = [sum([a[row * n + k] * b[k * n + col] for k in range(n)]) for row in range(n) for col in range(n)]
-    expect(multiply(a, b, n), want + [UNTOUCHED], "the product, with n = %d" % n, input = {"A": a, "B": b})
+    want = [sum([a[row * n + k] * b[k * n + col] for k in range(n)])
+            for row in range(n) for col in range(n)]
+    if not expect(multiply(a, b, n), want + [UNTOUCHED],
+                  "the product, with n = %d" % n, input = {"A": a, "B": b}):
+        break

@@ -13,6 +13,9 @@ counts = histogram(example)[:BINS]
 print(example, "has the counts", counts)
 plot(counts, "How often each value occurs")
 
-for values in [rand_ints(n, 0, BINS) for n in [0, 1, 63, 64, 65] + rand_ints(1, 200, 400)] + [[7] * 300]:
+sizes = [0, 1, 63, 64, 65] + rand_ints(1, 200, 400)
+for values in [rand_ints(n, 0, BINS) for n in sizes] + [[7] * 300]:
     want = [len([v for v in values if v == bin]) for bin in range(BINS)]
-    expect(histogram(values), want + [UNTOUCHED], "the counts, with n = %d" % len(values), input = values)
+    if not expect(histogram(values), want + [UNTOUCHED],
+                  "the counts, with n = %d" % len(values), input = values):
+        break

@@ -14,8 +14,16 @@ def fold(values):
         cells = [f32(cells[t] + cells[t + half]) for t in range(half)]
     return cells[0]
 
-print(sprintf("16777216 and 63 ones make 16777279; got %.0f", gpu_sum([16777216] + [1] * 63)))
+# Nine digits tell any two floats apart.
+def digits(x):
+    return sprintf("%.9g", x)
+
+print("16777216 and 63 ones make 16777279; got",
+      digits(gpu_sum([16777216] + [1] * 63)))
 
 for n in [0, 1, 31, 32, 33, 63] + [64] * 12:
     values = [f32(x * x * x) for x in rand_floats(n, -20, 20)]
-    expect(gpu_sum(values), fold(values), "the folded sum, with n = %d" % n, input = values)
+    got, want = gpu_sum(values), fold(values)
+    what = "the folded sum to its last digit, with n = %d" % n
+    if not expect(digits(got), digits(want), what, input = values):
+        break

@@ -14,4 +14,5 @@ print("250 ones give the pieces", sums, "and the total", sum(sums))
 for n in [1, 99, 100, 101] + rand_ints(1, 701, 900):
     words = rand_ints(n, 1, 1000)
     want = [sum(words[first:first + PIECE]) for first in range(0, n, PIECE)]
-    expect(piece_sums(words), want, "the pieces' sums, with n = %d" % n)
+    if not expect(piece_sums(words), want, "the pieces' sums, with n = %d" % n):
+        break

@@ -14,4 +14,6 @@ print("sent [1, 2, 3, ...] doubled; received", hand_over(list(range(1, 65)))[:3]
 
 for _ in range(3):
     words = rand_ints(64, 0, 1000)
-    expect(hand_over(words), [2 * word for word in words], "the table that was received", input = words)
+    if not expect(hand_over(words), [2 * word for word in words],
+                  "the table that was received", input = words):
+        break

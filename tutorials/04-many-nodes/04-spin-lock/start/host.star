@@ -11,4 +11,5 @@ print("[30, 10, 40, 20] in order is", rank([30, 10, 40, 20]))
 
 for n in [1, 5, 32] + rand_ints(1, 20, 32):
     scores = rand_ints(n, 1, 1000)
-    expect(rank(scores), sorted(scores), "the list, with n = %d" % n)
+    if not expect(rank(scores), sorted(scores), "the list, with n = %d" % n):
+        break

@@ -16,7 +16,9 @@ print("a reader saw", track([[x, x + 1] for x in range(10, 130, 10)])[:8])
 for _ in range(3):
     path = [rand_ints(2, 1, 100000) for _ in range(MOVES)]
     mixed = [copy for copy in track(path) if copy not in path]
-    expect(len(mixed), 0, "copies that were never a position", input = mixed)
+    if not expect(len(mixed), 0, "copies that were never a position", input = mixed):
+        break
 
     p.call(arg = 0)
-    expect(p.read(SEEN, 2), path[-1], "a copy after the last move")
+    if not expect(p.read(SEEN, 2), path[-1], "a copy after the last move"):
+        break

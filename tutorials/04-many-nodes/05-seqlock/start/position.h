@@ -13,7 +13,8 @@ typedef struct {
 static void move(seqlock *s, position to) {
     uint32_t version = mesh_rt_ld_relaxed(&s->version);
     mesh_rt_st_relaxed(&s->version, version + 1);
-    mesh_rt_fence_acq_rel(); /* whoever sees the new data also sees that the version has changed */
+    /* whoever sees the new data also sees that the version has changed */
+    mesh_rt_fence_acq_rel();
     mesh_rt_st_relaxed(&s->now.x, to.x);
     mesh_rt_nanosleep(6000);
     mesh_rt_st_relaxed(&s->now.y, to.y);

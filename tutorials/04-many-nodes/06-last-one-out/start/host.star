@@ -19,5 +19,8 @@ for pieces in [1, 2, 4, 5, 12] + rand_ints(1, 6, 12):
     parts, want = p.read(PART, pieces, "f32"), 0
     for part in parts:
         want = f32(want + part)
-    expect(got, want, "the parts added in order, with pieces = %d" % pieces, input = parts)
-    expect(sum(parts), sum(values), "the sum of the parts, with pieces = %d" % pieces, rel = 1e-4)
+    size = ", with pieces = %d" % pieces
+    if not (expect(got, want, "the parts added in order" + size, input = parts) and
+            expect(sum(parts), sum(values),
+                   "the sum of the parts" + size, rel = 1e-4)):
+        break

@@ -15,7 +15,8 @@ static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t piece) {
     if (!mesh_ctx_leader(c)) return 0;
     m->part[piece] = sum;
 
-    /* TODO: count this ticket as done. If it is the last, add up the parts and reset the count. */
+    /* TODO: count this ticket as done.
+     * If it is the last, add up the parts and reset the count. */
     return 0;
 }
 

@@ -15,12 +15,14 @@ def draw(keys):
     what = ", with n = %d" % len(keys)
     return (expect(p.call(), len(keys), "the keys counted" + what, input = keys) and
             expect(p.read(PEN, 2), [x, y], "the pen's place" + what, input = keys) and
-            expect(p.read(PICTURE, SIDE * SIDE, "u8"), want, "the picture" + what, input = keys))
+            expect(p.read(PICTURE, SIDE * SIDE, "u8"), want,
+                   "the picture" + what, input = keys))
 
 ok = draw("rrd")
 print("rrd takes the pen from [8, 8] to", p.read(PEN, 2))
 
-walks = ["".join(["lurd"[i] for i in rand_ints(n, 0, 4)]) for n in [0, 1, 64] + rand_ints(1, 2, 40)]
+sizes = [0, 1, 64] + rand_ints(1, 2, 40)
+walks = ["".join(["lurd"[i] for i in rand_ints(n, 0, 4)]) for n in sizes]
 spiral = "".join(["rdlu"[i % 4] * (2 + i // 2 * 2) for i in range(8)])
 for keys in walks + [spiral]:
     ok = ok and draw(keys)

@@ -7,7 +7,7 @@ static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t arg) {
     mesh_view in = mesh_ctx_request(c), out = mesh_ctx_response(c);
     uint32_t n = mesh_view_len(in);
     /* TODO: fill out with the n bytes of in, last first, and respond. */
-    (void)out;
+    (void)out; /* says that it is unused on purpose; remove this line */
     return n;
 }
 

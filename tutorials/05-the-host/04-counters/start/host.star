@@ -9,7 +9,10 @@ def test(numbers):
         want["tested"] += 1
         want["divisors"] += divisors
         want["primes"] += int(divisors == 2)
-    return all([expect(p.counter(name), want[name], name + " so far", input = numbers) for name in want])
+    for name in want:
+        if not expect(p.counter(name), want[name], name + " so far", input = numbers):
+            return False
+    return True
 
 ok = test([6, 7, 8])
 print("after 6, 7 and 8:", {name: p.counter(name) for name in want})

@@ -13,7 +13,8 @@ def play(rows, ms):
     p.stop()
     n = p.counter("batches") - before
     for y, row in enumerate(rows):
-        if not expect(p.read(WIDTH * y, WIDTH, "u8"), moved(row, n * (y + 1)), "row %d, after batch %d" % (y, n)):
+        if not expect(p.read(WIDTH * y, WIDTH, "u8"), moved(row, n * (y + 1)),
+                      "row %d, after batch %d" % (y, n)):
             return False
     return expect(n > 0, True, "the batches are counted")
 
@@ -22,7 +23,8 @@ ramp = [8 * x for x in range(WIDTH)]
 p.write(0, ramp * HEIGHT, "u8")
 p.call(arg = 1)
 print("row 1 began", ramp[:4], "and after one ticket begins", p.read(WIDTH, 4, "u8"))
-ok = expect(p.read(0, WIDTH * HEIGHT, "u8"), ramp + moved(ramp, 2) + ramp * 6, "the picture, after a ticket with arg = 1")
+ok = expect(p.read(0, WIDTH * HEIGHT, "u8"), ramp + moved(ramp, 2) + ramp * 6,
+            "the picture, after a ticket with arg = 1")
 
 for ms in [50] + rand_ints(1, 150, 450):
     ok = ok and play([rand_ints(WIDTH, 0, 256) for _ in range(HEIGHT)], ms)

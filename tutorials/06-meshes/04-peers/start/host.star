@@ -9,7 +9,8 @@ def look_up(version, numbers, indices):
     table.call(arg = version)
     lookup.wait(ticket)
     want = [numbers[i] * numbers[i] for i in indices]
-    return expect(lookup.read(ANSWERS, 64), want, "the answers from version %d" % version, input = indices)
+    return expect(lookup.read(ANSWERS, 64), want,
+                  "the answers from version %d" % version, input = indices)
 
 ok = look_up(1, range(64), [3, 0, 2, 63] * 16)
 print("entries [3, 0, 2] are", lookup.read(ANSWERS, 3))

@@ -10,7 +10,11 @@ def add_up(lists):
     for p, ticket in [(p, p.publish(OP_TASK, n)) for p in systems]:
         p.wait(ticket)
     want = [sum(column) for column in zip(*lists)]
-    return all([expect(p.read(OUT, n), want, "the totals of system %d, with n = %d" % (k, n)) for k, p in enumerate(systems)])
+    for k, p in enumerate(systems):
+        what = "the totals of system %d, with n = %d" % (k, n)
+        if not expect(p.read(OUT, n), want, what):
+            return False
+    return True
 
 ok = add_up([[1, 10], [2, 20], [3, 30]])
 print("[1, 10], [2, 20] and [3, 30] give", [p.read(OUT, 2) for p in systems])

@@ -6,13 +6,15 @@ def league(points):
     p.write(POINTS, points)
     p.write(TABLE, [UNTOUCHED] * (n + 1))
     p.call(arg = n)
-    table = p.read(TABLE, n + 1)
-    want = sorted(range(n), key = lambda team: (-points[team], team))
-    expect(table, want + [UNTOUCHED], "the table, with n = %d" % n, input = points)
-    return table[:n]
+    return p.read(TABLE, n + 1)
 
-print("points", [4, 9, 6, 1, 6])
-print("table ", league([4, 9, 6, 1, 6]))
+example = [4, 9, 6, 1, 6]
+print("points", example)
+print("table ", league(example)[:-1])
 
-for n in [0, 1, 32, 33, 64] + rand_ints(1, 34, 64):
-    league(rand_ints(n, 0, 30))
+sizes = [0, 1, 32, 33, 64] + rand_ints(1, 34, 64)
+for points in [example] + [rand_ints(n, 0, 30) for n in sizes]:
+    n = len(points)
+    want = sorted(range(n), key = lambda team: (-points[team], team)) + [UNTOUCHED]
+    if not expect(league(points), want, "the table, with n = %d" % n, input = points):
+        break

@@ -9,7 +9,8 @@ def route(legs):
     whole = p.call(arg = n)
     to_go = p.read(TO_GO, n + 1)
     want = [sum(legs[i:]) for i in range(n)]
-    expect(to_go, want + [UNTOUCHED], "the miles to go, with n = %d" % n, input = legs + [UNTOUCHED])
+    expect(to_go, want + [UNTOUCHED],
+           "the miles to go, with n = %d" % n, input = legs + [UNTOUCHED])
     expect(whole, sum(legs), "the whole route, with n = %d" % n, input = legs)
     return to_go[:n]
 

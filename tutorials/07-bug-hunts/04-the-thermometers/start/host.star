@@ -15,7 +15,8 @@ def convert(curve, trims, readings):
     p.call(arg = n)
     degrees = p.read(DEGREES, n + 1, "f32")
     want = [interpolate(curve, r) + trims[i % 4] for i, r in enumerate(readings)]
-    expect(degrees, want + [UNTOUCHED], "the degrees, with n = %d" % n, abs = 0.001, input = readings + [None])
+    expect(degrees, want + [UNTOUCHED],
+           "the degrees, with n = %d" % n, abs = 0.001, input = readings + [None])
     return degrees[:n]
 
 readings = [0, 250, 700]

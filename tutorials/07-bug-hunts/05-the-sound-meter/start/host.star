@@ -10,7 +10,8 @@ def measure(clips):
     meter.call(arg = n)
     mic.wait(recording)
     peaks = meter.read(PEAKS, n + 1)
-    expect(peaks, [max(clip) for clip in clips] + [UNTOUCHED], "the peaks, with n = %d" % n, input = clips + [None])
+    expect(peaks, [max(clip) for clip in clips] + [UNTOUCHED],
+           "the peaks, with n = %d" % n, input = clips + [None])
     return peaks[:n]
 
 clips = [[3, 9, 4], [7, 2, 5], [1, 8, 6]]

@@ -15,7 +15,8 @@ def day(paid, packed, at_once = True):
     shipped = p.read(SHIPPED, ORDERS)
     print(paid, "paid,", packed, "packed,", sum(shipped), "shipped")
     want = [1 if order < min(paid, packed) else 0 for order in range(ORDERS)]
-    expect(shipped, want, "the orders shipped, with %d paid and %d packed" % (paid, packed))
+    expect(shipped, want,
+           "the orders shipped, with %d paid and %d packed" % (paid, packed))
 
 day(3, 2, at_once = False)
 day(2, 3, at_once = False)

@@ -9,7 +9,8 @@ def mix(voice, music):
     p.call(arg = n)
     got = p.read(OUT, n + 1)
     want = [(a + b) // 2 for a, b in zip(voice, music)]
-    expect(got, want + [UNTOUCHED], "the mix, with n = %d" % n, input = {"voice": voice, "music": music})
+    expect(got, want + [UNTOUCHED],
+           "the mix, with n = %d" % n, input = {"voice": voice, "music": music})
     return got[:n]
 
 print("[2, 8, 4] mixed with [6, 2, 4] is", mix([2, 8, 4], [6, 2, 4]))

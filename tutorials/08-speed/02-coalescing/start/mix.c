@@ -6,11 +6,13 @@ static void init(const mesh_ctx *c) {}
 
 /* Mixes n samples of a voice with n samples of music. */
 static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t n) {
-    /* TODO: share the samples out so that neighbouring lanes take neighbouring words. */
+    /* TODO: share the samples out so that neighbouring
+     * lanes take neighbouring words. */
     uint32_t t = mesh_ctx_thread(c), threads = mesh_ctx_threads(c);
     uint32_t each = (n + threads - 1) / threads;
     for (uint32_t i = t * each; i < (t + 1) * each && i < n; i++) {
-        uint32_t sum = mesh_ctx_view_u32(c, VOICE + 4 * i) + mesh_ctx_view_u32(c, MUSIC + 4 * i);
+        uint32_t sum = mesh_ctx_view_u32(c, VOICE + 4 * i) +
+                       mesh_ctx_view_u32(c, MUSIC + 4 * i);
         mesh_ctx_set_u32(c, OUT + 4 * i, sum / 2);
     }
     return 0;

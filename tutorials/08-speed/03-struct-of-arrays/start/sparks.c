@@ -4,7 +4,9 @@
 enum { LOAD = 10, MOVE = 11, SAVE = 12 }; /* ops */
 enum { LIST = 0, STORE = 2048 };          /* byte offsets in the view */
 
-static uint32_t at(uint32_t spark, uint32_t field) { return STORE + 4 * word_of(spark, field); }
+static uint32_t at(uint32_t spark, uint32_t field) {
+    return STORE + 4 * word_of(spark, field);
+}
 
 static void init(const mesh_ctx *c) {}
 
@@ -13,7 +15,8 @@ static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t arg) {
     switch (op) {
     case LOAD:
         MESH_CTX_FOR_STRIDED(c, SPARKS * FIELDS, i) {
-            mesh_ctx_set_u32(c, at(i / FIELDS, i % FIELDS), mesh_ctx_view_u32(c, LIST + 4 * i));
+            mesh_ctx_set_u32(c, at(i / FIELDS, i % FIELDS),
+                             mesh_ctx_view_u32(c, LIST + 4 * i));
         }
         return 0;
     case MOVE:
@@ -28,7 +31,8 @@ static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t arg) {
         return 0;
     case SAVE:
         MESH_CTX_FOR_STRIDED(c, SPARKS * FIELDS, i) {
-            mesh_ctx_set_u32(c, LIST + 4 * i, mesh_ctx_view_u32(c, at(i / FIELDS, i % FIELDS)));
+            mesh_ctx_set_u32(c, LIST + 4 * i,
+                             mesh_ctx_view_u32(c, at(i / FIELDS, i % FIELDS)));
         }
         return 0;
     }

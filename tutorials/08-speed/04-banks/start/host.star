@@ -10,5 +10,6 @@ def transpose(words):
     expect(got, want + [UNTOUCHED], "the transpose", input = words)
     return got
 
-print("the transpose of 0, 1, 2, ... starts with", transpose(list(range(SIDE * SIDE)))[:4])
+print("the transpose of 0, 1, 2, ... starts with",
+      transpose(list(range(SIDE * SIDE)))[:4])
 transpose(rand_ints(SIDE * SIDE, 0, 1000))

@@ -6,7 +6,8 @@ def scramble(key):
         key = ((key ^ key >> 13) * 1664525 + 1) & 0xffffffff
     return key
 
-# Puts a key at each of the places. The keys are drawn from a few, to keep this script quick.
+# Puts a key at each of the places. The keys are drawn from a few,
+# to keep this script quick.
 scrambled = {key: scramble(key) for key in rand_ints(16, 1, 1000000)}
 def try_keys(places):
     words = [0] * N + [UNTOUCHED]
@@ -15,7 +16,8 @@ def try_keys(places):
         words[i], want[i] = scrambled.items()[pick]
     p.write(0, words)
     p.call()
-    expect(p.read(0, N + 1), want, "the words, with %d keys" % len(places), input = words)
+    expect(p.read(0, N + 1), want,
+           "the words, with %d keys" % len(places), input = words)
 
 p.write(0, [0, 7] + [0] * (N - 2))
 p.call()

@@ -5,7 +5,8 @@ enum { N = 512 };
 
 static void init(const mesh_ctx *c) {}
 
-/* Scrambles the keys among the first N words of the view. A word of 0 is no key, and stays 0. */
+/* Scrambles the keys among the first N words of the view.
+ * A word of 0 is no key, and stays 0. */
 static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t arg) {
     /* TODO: first list where the keys are, and then share out that list. */
     MESH_CTX_FOR_STRIDED(c, N, i) {

@@ -2,7 +2,8 @@
 
 enum { THREADS = 256 };
 
-/* All threads call this together. Each gets the sum of v over itself and the threads before it. */
+/* All threads call this together.
+ * Each gets the sum of v over itself and the threads before it. */
 static uint32_t node_scan(const mesh_ctx *c, uint32_t v) {
     /* TODO: do the same with one barrier. */
     MESH_SHARED(uint32_t, sums, THREADS);

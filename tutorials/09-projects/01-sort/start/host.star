@@ -13,7 +13,8 @@ def one_round(op, n, width, source, target):
     return p.read(target, n + 1)
 
 def in_runs(keys, width):
-    return [key for i in range(0, len(keys), width) for key in sorted(keys[i:i + width])]
+    return [key for i in range(0, len(keys), width)
+            for key in sorted(keys[i:i + width])]
 
 # Sorts until the runs are `until` wide, and checks every round.
 def sort(keys, until, show = False):
@@ -24,7 +25,8 @@ def sort(keys, until, show = False):
         got = one_round(op, n, width // 2, source, target)
         if show:
             plot(got[:n], title = "Runs of %d" % width)
-        what = "step %d, runs of %d with n = %d" % (1 if op == OP_TILE else 3, width, n)
+        what = "step %d, runs of %d with n = %d" % (1 if op == OP_TILE else 3, width,
+                                                    n)
         if not expect(got, in_runs(keys, width) + [UNTOUCHED], what, input = keys):
             return False
         if width >= until:
@@ -36,7 +38,8 @@ def step_1():
     example = [5, 2, 9, 1, 7, 4]
     ok = sort(example, TILE)
     print(example, "becomes", p.read(B, 6))
-    for keys in [[], [0xffffffff, 0], rand_ints(1, 0, 100), rand_ints(63, 0, 10), rand_ints(65, 0, 1 << 32)]:
+    drawn = [rand_ints(1, 0, 100), rand_ints(63, 0, 10), rand_ints(65, 0, 1 << 32)]
+    for keys in [[], [0xffffffff, 0]] + drawn:
         ok = ok and sort(keys, TILE)
     return ok
 
@@ -47,7 +50,8 @@ def step_2():
         for key in [0, 3, 5]:
             got = [p.call(OP_RANK, 2 * key + ties) for ties in [0, 1]]
             want = [len([k for k in run if k < key + ties]) for ties in [0, 1]]
-            if not expect(got, want, "step 2, the rank of %d in %s, without ties and with" % (key, run)):
+            what = "step 2, the rank of %d in %s, without ties and with" % (key, run)
+            if not expect(got, want, what):
                 return False
     return True
 

@@ -3,8 +3,8 @@
 enum { OP_RANK = 10, OP_TILE = 11, OP_MERGE = 12 };
 enum { TILE = 64 }; /* keys, and also threads */
 
-/* The host writes these words before each round of tickets: the number of keys, the length
- * of a run, and the byte offsets of the array to read and the array to write. */
+/* The host writes these words before each round of tickets: the number of keys,
+ * the length of a run, and the byte offsets of the arrays to read and to write. */
 enum { N = 0, WIDTH = 4, FROM = 8, TO = 12 };
 
 static uint32_t key_at(const mesh_ctx *c, uint32_t i) {
@@ -20,12 +20,14 @@ static uint32_t smaller(uint32_t a, uint32_t b) { return a < b ? a : b; }
 /* Sorts the keys from first up to first + TILE, or up to n if that comes sooner. */
 static void sort_tile(const mesh_ctx *c, uint32_t first, uint32_t n) {
     /* TODO, step 1: this copies the keys, in the order that they came. */
-    uint32_t i = first + mesh_ctx_thread(c);
-    if (i < n) put_key(c, i, key_at(c, i));
+    uint32_t t = mesh_ctx_thread(c), len = smaller(TILE, n - first);
+    if (t < len) put_key(c, first + t, key_at(c, first + t));
 }
 
-/* The keys from lo up to hi are sorted. Counts those below key, and with ties also those equal to it. */
-static uint32_t rank(const mesh_ctx *c, uint32_t lo, uint32_t hi, uint32_t key, bool ties) {
+/* The keys from lo up to hi are sorted.
+ * Counts those below key, and with ties also those equal to it. */
+static uint32_t rank(const mesh_ctx *c, uint32_t lo, uint32_t hi, uint32_t key,
+                     bool ties) {
     /* TODO, step 2. */
     return 0;
 }

@@ -7,10 +7,12 @@ enum { CUT, HASH, STORE }; /* their slots */
  * the chunk's 32 words on the way to hash, or its digest on the way to store. */
 enum { NUMBER = 0, WORDS = 4, DIGEST = 4 };
 
-/* Byte offsets in the views, clear of the inboxes: cut's file, hash's sample, store's table. */
+/* Byte offsets in the views, clear of the inboxes:
+ * cut's file, hash's sample, store's table. */
 enum { FILE_AT = 0, SAMPLE = 2048, TABLE = 2048 };
 
-/* What one lane holds of a record: the chunk's number, and its own word or the digest. */
+/* What one lane holds of a record:
+ * the chunk's number, and its own word or the digest. */
 typedef struct {
     uint32_t number, value;
 } item;

@@ -11,7 +11,8 @@ def mix(x):
 SALTS = [mix(lane) for lane in range(32)]
 
 def digest(chunk):
-    return mix(sum([mix((word + salt) & MASK) for word, salt in zip(chunk, SALTS)]) & MASK)
+    mixed = [mix((word + salt) & MASK) for word, salt in zip(chunk, SALTS)]
+    return mix(sum(mixed) & MASK)
 
 def random_chunks(n):
     return [rand_ints(32, 0, 1 << 32) for _ in range(n)]
@@ -23,7 +24,8 @@ def step_1():
         hasher.write(SAMPLE, chunk)
         got.append(hasher.call(OP_SAMPLE))
     print(sprintf("the words 0 to 31 have the digest %08x", got[0]))
-    return expect(got, [digest(chunk) for chunk in chunks], "step 1, the digests", input = chunks)
+    return expect(got, [digest(chunk) for chunk in chunks],
+                  "step 1, the digests", input = chunks)
 
 # The script stands in for both cut and store.
 def step_2():
@@ -33,7 +35,8 @@ def step_2():
             hasher.push(record)
         hasher.call(arg = n)
         got = sorted([r for r in [store.pop() for _ in range(n + 1)] if r != None])
-        if not expect(got, sorted([[r[0], digest(r[1:])] for r in records]), "step 2, the records pushed, with n = %d" % n):
+        if not expect(got, sorted([[r[0], digest(r[1:])] for r in records]),
+                      "step 2, the records pushed, with n = %d" % n):
             return False
     return True
 
@@ -44,7 +47,8 @@ def step_3():
     for number in [2, 0, 1]:
         store.push([number, new[number]])
     changed = store.call(arg = 3)
-    return (expect(store.read(TABLE, 4), new + [UNTOUCHED], "step 3, the table after chunks 2, 0 and 1") and
+    return (expect(store.read(TABLE, 4), new + [UNTOUCHED],
+                   "step 3, the table after chunks 2, 0 and 1") and
             expect(changed, 2, "step 3, the number changed"))
 
 def back_up(chunks, changes):
@@ -56,7 +60,8 @@ def back_up(chunks, changes):
     cut.wait(cutting)
     hasher.wait(hashing)
     print("a backup of", n, "chunks:", changed, "changed")
-    return (expect(store.read(TABLE, n + 1), [digest(chunk) for chunk in chunks] + [UNTOUCHED], "the table, with n = %d" % n) and
+    want = [digest(chunk) for chunk in chunks] + [UNTOUCHED]
+    return (expect(store.read(TABLE, n + 1), want, "the table, with n = %d" % n) and
             expect(changed, changes, "the number changed, with n = %d" % n))
 
 def pipeline():
@@ -68,7 +73,8 @@ def pipeline():
     chunks[rand_ints(1, 0, n)[0]][7] ^= 1
     return back_up(chunks, 1)
 
-for name, step in [("step 1", step_1), ("step 2", step_2), ("step 3", step_3), ("the pipeline", pipeline)]:
+steps = [("step 1", step_1), ("step 2", step_2), ("step 3", step_3)]
+for name, step in steps + [("the pipeline", pipeline)]:
     if not step():
         break
     print(name, "works")

@@ -31,14 +31,16 @@ def sweep(w, x0, y0):
     for y in range(y0, HEIGHT - 1, 2):
         for a in range(y * WIDTH + x0, (y + 1) * WIDTH - 1, 2):
             c = a + WIDTH
-            w[a], w[a + 1], w[c], w[c + 1] = SETTLED[w[a] << 6 | w[a + 1] << 4 | w[c] << 2 | w[c + 1]]
+            square = w[a] << 6 | w[a + 1] << 4 | w[c] << 2 | w[c + 1]
+            w[a], w[a + 1], w[c], w[c + 1] = SETTLED[square]
 
 def world_is(want, what):
     got = p.read(WORLD, CELLS, "u8")
     if got == want:
         return expect(True, True, what)
     i = [i for i in range(CELLS) if got[i] != want[i]][0]
-    return expect(got[i], want[i], "%s, the cell at (%d, %d)" % (what, i % WIDTH, i // WIDTH))
+    return expect(got[i], want[i],
+                  "%s, the cell at (%d, %d)" % (what, i % WIDTH, i // WIDTH))
 
 def step_1():
     x, y = [2 * k + 1 for k in rand_ints(2, 2, 12)]
@@ -51,10 +53,12 @@ def step_1():
         p.write(PEN, start + [SAND, 0])
         p.input(keys)
         p.call(OP_KEYS)
-        typed = keys.replace(LEFT, "left ").replace(UP, "up ").replace(RIGHT, "right ").replace(DOWN, "down ").strip()
+        typed = keys.replace(LEFT, "left ").replace(UP, "up ")
+        typed = typed.replace(RIGHT, "right ").replace(DOWN, "down ").strip()
         if start == [9, 9]:
             print("from", start, "the keys", typed, "lead to", p.read(PEN, 2))
-        if not expect(p.read(PEN, 2, "i32"), want, "step 1, the pen after %s from %s" % (typed, start)):
+        if not expect(p.read(PEN, 2, "i32"), want,
+                      "step 1, the pen after %s from %s" % (typed, start)):
             return False
     return True
 
@@ -65,7 +69,8 @@ def step_2():
     got = p.read(WORLD, 1024, "u8")
     for i, square in enumerate(SQUARES):
         if got[4 * i:4 * i + 4] != SETTLED[i]:
-            return expect(str(got[4 * i:4 * i + 4]), str(SETTLED[i]), "step 2, the square a, b, c, d = %s" % square)
+            return expect(str(got[4 * i:4 * i + 4]), str(SETTLED[i]),
+                          "step 2, the square a, b, c, d = %s" % square)
     return True
 
 # With no rim, so that a square too many or too few shows.

@@ -8,16 +8,22 @@ enum { AIR, WATER, SAND, WALL };
 
 enum { KEY_LEFT = 0x11, KEY_UP, KEY_RIGHT, KEY_DOWN };
 
-/* Byte offsets in the view. The world has a byte for each cell, row by row, and a rim of wall. */
+/* Byte offsets in the view.
+ * The world has a byte for each cell, row by row, and a rim of wall. */
 enum { PIXELS = 0, WORLD = 4 * CELLS, PEN = WORLD + CELLS };
 
-/* The pen covers 2 by 2 cells, of which (x, y) is the top left. While it is on, it fills them with stuff. */
+/* The pen covers 2 by 2 cells, of which (x, y) is the top left.
+ * While it is on, it fills them with stuff. */
 typedef struct {
     uint32_t x, y, stuff, on;
 } pen;
 
-static uint8_t *world_of(const mesh_ctx *c) { return mesh_view_ptr(mesh_ctx_view(c)) + WORLD; }
-static pen *pen_of(const mesh_ctx *c) { return (pen *)(mesh_view_ptr(mesh_ctx_view(c)) + PEN); }
+static uint8_t *world_of(const mesh_ctx *c) {
+    return mesh_view_ptr(mesh_ctx_view(c)) + WORLD;
+}
+static pen *pen_of(const mesh_ctx *c) {
+    return (pen *)(mesh_view_ptr(mesh_ctx_view(c)) + PEN);
+}
 
 /* Four bits that look random. */
 static uint32_t noise(uint32_t x) {
@@ -25,10 +31,12 @@ static uint32_t noise(uint32_t x) {
     return (x ^ x >> 15) * 0x9e3779b1u >> 28;
 }
 
-/* One thread calls this. Sand and water come in dribbles, and only air rubs out a wall. */
+/* One thread calls this.
+ * Sand and water come in dribbles, and only air rubs out a wall. */
 static void pour(const mesh_ctx *c, uint8_t *world, const pen *p) {
     if (!p->on) return;
-    uint32_t skipped = p->stuff == SAND || p->stuff == WATER ? noise(mesh_ctx_ticket(c)) : 0;
+    bool dribbles = p->stuff == SAND || p->stuff == WATER;
+    uint32_t skipped = dribbles ? noise(mesh_ctx_ticket(c)) : 0;
     for (uint32_t i = 0; i < 4; i++) {
         if (skipped >> i & 1) continue;
         uint8_t *cell = &world[(p->y + i / 2) * WIDTH + p->x + i % 2];

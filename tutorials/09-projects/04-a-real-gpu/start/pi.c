@@ -12,7 +12,8 @@ static uint32_t mix(uint32_t x) {
 
 static void init(const mesh_ctx *c) {}
 
-/* Throws darts at a square of side 32768, and counts those within 32768 of one corner. */
+/* Throws darts at a square of side 32768, and counts those
+ * within 32768 of one corner. */
 static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t batch) {
     uint32_t hits = 0;
     MESH_CTX_FOR_STRIDED(c, DARTS, i) {

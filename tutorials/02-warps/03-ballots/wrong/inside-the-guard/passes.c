@@ -8,7 +8,8 @@ static void init(const mesh_ctx *c) {}
 static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t arg) {
     uint32_t n = arg;
     uint32_t lane = mesh_ctx_lane(c);
-    if (lane < n) return __builtin_popcount(mesh_rt_ballot(mesh_ctx_view_u32(c, 4 * lane) >= PASS));
+    if (lane < n)
+        return __builtin_popcount(mesh_rt_ballot(mesh_ctx_view_u32(c, 4 * lane) >= PASS));
     return 0;
 }
 

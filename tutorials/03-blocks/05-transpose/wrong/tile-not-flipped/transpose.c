@@ -1,6 +1,7 @@
 #include "mesh/rt.h"
 
-enum { TILE = 8 };                                /* 8 by 8 words, one for each thread */
+/* 8 by 8 words, one for each thread */
+enum { TILE = 8 };
 enum { ROWS = 0, COLS = 4, IN = 64, OUT = 2048 }; /* byte offsets in the view */
 
 static void init(const mesh_ctx *c) {}
@@ -14,12 +15,14 @@ static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t arg) {
     uint32_t y = mesh_ctx_thread(c) / TILE, x = mesh_ctx_thread(c) % TILE;
 
     uint32_t row = top + y, col = left + x;
-    if (row < rows && col < cols) tile[y][x] = mesh_ctx_view_u32(c, IN + 4 * (row * cols + col));
+    if (row < rows && col < cols)
+        tile[y][x] = mesh_ctx_view_u32(c, IN + 4 * (row * cols + col));
     mesh_ctx_block_barrier(c);
 
     row = left + y;
     col = top + x;
-    if (row < cols && col < rows) mesh_ctx_set_u32(c, OUT + 4 * (row * rows + col), tile[y][x]);
+    if (row < cols && col < rows)
+        mesh_ctx_set_u32(c, OUT + 4 * (row * rows + col), tile[y][x]);
     return 0;
 }
 

@@ -4,7 +4,8 @@ enum { TILE = 8 };
 enum { N = 0, A = 2048, B = 4096, OUT = 6144 }; /* byte offsets in the view */
 
 /* A word of the n by n matrix A or B, or 0 beyond its edges. */
-static uint32_t at(const mesh_ctx *c, uint32_t matrix, uint32_t n, uint32_t row, uint32_t col) {
+static uint32_t at(const mesh_ctx *c, uint32_t matrix, uint32_t n, uint32_t row,
+                   uint32_t col) {
     return row < n && col < n ? mesh_ctx_view_u32(c, matrix + 4 * (row * n + col)) : 0;
 }
 

@@ -10,7 +10,8 @@ static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t n) {
     MESH_SHARED(uint32_t[BINS], bins, THREADS); /* a row for each thread */
     uint32_t t = mesh_ctx_thread(c);
 
-    for (uint32_t i = t; i < n; i += THREADS) bins[t][mesh_ctx_view_u32(c, IN + 4 * i)]++;
+    for (uint32_t i = t; i < n; i += THREADS)
+        bins[t][mesh_ctx_view_u32(c, IN + 4 * i)]++;
     mesh_ctx_block_barrier(c);
 
     if (t < BINS) {

@@ -12,7 +12,8 @@ static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t n) {
 
     if (t < BINS) bins[0][t] = 0;
     mesh_ctx_block_barrier(c);
-    for (uint32_t i = t; i < n; i += THREADS) bins[0][mesh_ctx_view_u32(c, IN + 4 * i)]++;
+    for (uint32_t i = t; i < n; i += THREADS)
+        bins[0][mesh_ctx_view_u32(c, IN + 4 * i)]++;
     mesh_ctx_block_barrier(c);
     if (t < BINS) mesh_ctx_set_u32(c, OUT + 4 * t, bins[0][t]);
     return 0;

@@ -7,7 +7,8 @@ static void init(const mesh_ctx *c) {}
 
 static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t piece) {
     uint32_t first = piece * PIECE, sum = 0;
-    for (uint32_t i = first + mesh_ctx_thread(c); i < first + PIECE; i += mesh_ctx_threads(c))
+    uint32_t t = mesh_ctx_thread(c), stride = mesh_ctx_threads(c);
+    for (uint32_t i = first + t; i < first + PIECE; i += stride)
         sum += mesh_ctx_view_u32(c, IN + 4 * i);
     return mesh_ctx_block_sum_u32(c, sum);
 }

@@ -1,7 +1,7 @@
 #include "mesh/rt.h"
 
 /* Every lane runs this on the one record. */
-static inline void fill(mesh_view rec, void *user) {
+static void fill(mesh_view rec, void *user) {
     uint32_t n = *(uint32_t *)user, lane = mesh_rt_lane();
     mesh_view_set_u32(rec, 4 * lane, n * (lane + 1));
 }

@@ -13,7 +13,8 @@ static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t arg) {
     for (uint32_t row = 0; row < arg; row++) {
         mesh_rt_nanosleep(2000); /* A row takes time to make. */
         uint32_t word = mesh_ctx_view_u32(c, 4 * (32 * row + mesh_ctx_lane(c)));
-        while (mesh_ctx_push_with(c, sink, fill, &word) == MESH_PIPE_NONE) mesh_rt_nanosleep(100);
+        while (mesh_ctx_push_with(c, sink, fill, &word) == MESH_PIPE_NONE)
+            mesh_rt_nanosleep(100);
     }
     return 0;
 }

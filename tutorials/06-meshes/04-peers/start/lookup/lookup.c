@@ -8,7 +8,8 @@ static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t arg) {
     uint32_t t = mesh_ctx_thread(c), index = mesh_ctx_view_u32(c, INDICES + 4 * t);
     uint32_t slot;
     if (!mesh_ctx_find(c, "table", 5, &slot)) return MESH_R_BAD_OP;
-    /* TODO: open the peer's view, wait for version arg, and answer with entry index. */
+    /* TODO: open the peer's view, wait for version arg,
+     * and answer with entry index. */
     mesh_ctx_set_u32(c, ANSWERS + 4 * t, index);
     return 0;
 }

@@ -8,13 +8,16 @@ static uint8_t *buffer(mesh_exchange page, uint32_t k, uint32_t round) {
 }
 
 /* Returns the sum of every system's x for this round. */
-static uint32_t all_sum(const mesh_ctx *c, mesh_exchange page, uint32_t round, uint32_t x) {
+static uint32_t all_sum(const mesh_ctx *c, mesh_exchange page, uint32_t round,
+                        uint32_t x) {
     uint32_t me = mesh_ctx_system(c), total = 0;
     mesh_rt_wr(buffer(page, me, round), x);
     mesh_rt_st_release64(mesh_exchange_counter(page, me), round);
-    mesh_rt_nanosleep(10000 * me); /* Other work. Some systems are slower than others. */
+    /* Other work. Some systems are slower than others. */
+    mesh_rt_nanosleep(10000 * me);
     for (uint32_t k = 0; k < mesh_ctx_systems(c); k++) {
-        while (mesh_rt_ld_acquire64(mesh_exchange_counter(page, k)) != round) mesh_rt_nanosleep(100);
+        while (mesh_rt_ld_acquire64(mesh_exchange_counter(page, k)) != round)
+            mesh_rt_nanosleep(100);
         total += mesh_rt_rd(buffer(page, k, round));
     }
     return total;

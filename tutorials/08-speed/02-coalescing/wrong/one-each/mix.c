@@ -8,7 +8,8 @@ static void init(const mesh_ctx *c) {}
 static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t n) {
     uint32_t i = mesh_ctx_thread(c);
     if (i < n) {
-        uint32_t sum = mesh_ctx_view_u32(c, VOICE + 4 * i) + mesh_ctx_view_u32(c, MUSIC + 4 * i);
+        uint32_t sum = mesh_ctx_view_u32(c, VOICE + 4 * i) +
+                       mesh_ctx_view_u32(c, MUSIC + 4 * i);
         mesh_ctx_set_u32(c, OUT + 4 * i, sum / 2);
     }
     return 0;

@@ -3,8 +3,8 @@
 enum { OP_RANK = 10, OP_TILE = 11, OP_MERGE = 12 };
 enum { TILE = 64 }; /* keys, and also threads */
 
-/* The host writes these words before each round of tickets: the number of keys, the length
- * of a run, and the byte offsets of the array to read and the array to write. */
+/* The host writes these words before each round of tickets: the number of keys,
+ * the length of a run, and the byte offsets of the arrays to read and to write. */
 enum { N = 0, WIDTH = 4, FROM = 8, TO = 12 };
 
 static uint32_t key_at(const mesh_ctx *c, uint32_t i) {
@@ -26,12 +26,15 @@ static void sort_tile(const mesh_ctx *c, uint32_t first, uint32_t n) {
 
     if (t >= len) return;
     uint32_t key = tile[t], place = 0;
-    for (uint32_t j = 0; j < len; j++) place += tile[j] < key || (tile[j] == key && j < t);
+    for (uint32_t j = 0; j < len; j++)
+        place += tile[j] < key || (tile[j] == key && j < t);
     put_key(c, first + place, key);
 }
 
-/* The keys from lo up to hi are sorted. Counts those below key, and with ties also those equal to it. */
-static uint32_t rank(const mesh_ctx *c, uint32_t lo, uint32_t hi, uint32_t key, bool ties) {
+/* The keys from lo up to hi are sorted.
+ * Counts those below key, and with ties also those equal to it. */
+static uint32_t rank(const mesh_ctx *c, uint32_t lo, uint32_t hi, uint32_t key,
+                     bool ties) {
     uint32_t start = lo;
     while (lo < hi) {
         uint32_t middle = (lo + hi) / 2, other = key_at(c, middle);
@@ -46,7 +49,8 @@ static void merge(const mesh_ctx *c, uint32_t i, uint32_t width, uint32_t n) {
     uint32_t left = i - i % (2 * width);
     uint32_t right = smaller(left + width, n), end = smaller(right + width, n);
     uint32_t key = key_at(c, i);
-    if (end - left < 2 * width) put_key(c, i, key); /* no full pair, so nothing to merge */
+    /* no full pair, so nothing to merge */
+    if (end - left < 2 * width) put_key(c, i, key);
     else if (i < right) put_key(c, i + rank(c, right, end, key, false), key);
     else put_key(c, i - width + rank(c, left, right, key, true), key);
 }

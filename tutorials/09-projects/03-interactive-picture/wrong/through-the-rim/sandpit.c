@@ -35,7 +35,8 @@ static void settle(uint8_t *a, uint8_t *b, uint8_t *c, uint8_t *d) {
     if ((*a == WATER && *b == AIR) || (*a == AIR && *b == WATER)) swap(a, b);
 }
 
-/* All threads call this. It settles every square of the grid that starts at cell (x0, y0). */
+/* All threads call this.
+ * It settles every square of the grid that starts at cell (x0, y0). */
 static void sweep(const mesh_ctx *c, uint8_t *world, uint32_t x0, uint32_t y0) {
     uint32_t across = (WIDTH - x0) / 2, down = (HEIGHT - y0) / 2;
     MESH_CTX_FOR_STRIDED(c, across * down, i) {

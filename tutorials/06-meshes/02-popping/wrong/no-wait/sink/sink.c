@@ -1,7 +1,7 @@
 #include "mesh/rt.h"
 
 /* Every lane runs this on the one record. */
-static inline void copy(mesh_view rec, void *user) {
+static void copy(mesh_view rec, void *user) {
     *(uint32_t *)user = mesh_view_u32(rec, 4 * mesh_rt_lane());
 }
 

@@ -12,7 +12,8 @@ static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t arg) {
             mesh_rt_nanosleep(1000);
         x *= x;
         uint32_t room;
-        if (mesh_ctx_pipe_free(c, sink, &room) && room > 0) mesh_ctx_push_with(c, sink, fill, &x);
+        if (mesh_ctx_pipe_free(c, sink, &room) && room > 0)
+            mesh_ctx_push_with(c, sink, fill, &x);
     }
     return 0;
 }

@@ -10,7 +10,8 @@ static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t arg) {
     if (!mesh_ctx_find(c, "table", 5, &slot)) return MESH_R_BAD_OP;
     mesh_view table;
     if (!mesh_ctx_peer_view(c, slot, &table)) return MESH_R_BAD_OP;
-    if (mesh_rt_ld_acquire(mesh_view_ptr(table) + READY) != arg) mesh_rt_nanosleep(100);
+    if (mesh_rt_ld_acquire(mesh_view_ptr(table) + READY) != arg)
+        mesh_rt_nanosleep(100);
     mesh_ctx_set_u32(c, ANSWERS + 4 * t, mesh_view_u32(table, ENTRIES + 4 * index));
     return 0;
 }
