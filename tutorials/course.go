@@ -38,8 +38,12 @@ type Chapter struct {
 
 // Load reads the built-in course, and then the chapters of each folder. Its error is an *event.Finding.
 func Load(folders ...string) (*Course, error) {
+	return load(folder{builtIn, "tutorials"}, folders...)
+}
+
+func load(first folder, folders ...string) (*Course, error) {
 	c := &Course{}
-	if err := c.add(folder{builtIn, "tutorials"}); err != nil {
+	if err := c.add(first); err != nil {
 		return nil, err
 	}
 	c.builtIn = len(c.Lessons())

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
+
+	"meshplayground/internal/mesh"
 )
 
 var seeds = flag.Uint64("seeds", 1, "seeds with which to prove each lesson")
@@ -17,6 +20,37 @@ func ours(t testing.TB) *Course {
 		t.Fatal(err)
 	}
 	return course
+}
+
+func TestTheCourseIsLongEnough(t *testing.T) {
+	lessons := ours(t).Lessons()
+	exercises := slices.DeleteFunc(slices.Clone(lessons), func(l *Lesson) bool { return !l.Exercise })
+	if len(lessons) < 40 || len(exercises) < 32 {
+		t.Errorf("%d lessons and %d exercises, want at least 40 and 32", len(lessons), len(exercises))
+	}
+}
+
+var listing = regexp.MustCompile("(?ms)^```(?:c|python|sh|toml|yaml)\\b[^\n]*\n(.*?)^```")
+
+// The widths are those of a window of 1280 pixels.
+func TestCodeFitsThePage(t *testing.T) {
+	fits := func(where, text string, columns int) {
+		for line := range strings.SplitSeq(text, "\n") {
+			if utf8.RuneCountInString(line) > columns {
+				t.Errorf("%s has a line of more than %d columns: %s", where, columns, line)
+			}
+		}
+	}
+	for _, l := range ours(t).Lessons() {
+		for _, match := range listing.FindAllStringSubmatch(l.Text(), -1) {
+			fits(l.ID, match[1], 56)
+		}
+		for _, files := range []mesh.Files{l.start, l.answers[""]} {
+			for _, name := range files.Names() {
+				fits(l.ID+"/"+name, files.Text(name), 87)
+			}
+		}
+	}
 }
 
 func TestEveryLessonIsProved(t *testing.T) {

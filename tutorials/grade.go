@@ -66,7 +66,9 @@ func (l *Lesson) keepsRules(own mesh.Files) error {
 		text := own.Text(name)
 		for _, span := range token.FindAllStringIndex(text, -1) {
 			word := text[span[0]:span[1]]
-			starts := func(prefix string) bool { return word == prefix || strings.Contains(prefix, "_") && strings.HasPrefix(word, prefix) }
+			starts := func(prefix string) bool {
+				return word == prefix || strings.Contains(prefix, "_") && strings.HasPrefix(word, prefix)
+			}
 			if slices.ContainsFunc(l.settings.Forbid, starts) {
 				at := event.Place{File: name, Line: 1 + strings.Count(text[:span[0]], "\n"), Column: span[0] - strings.LastIndex(text[:span[0]], "\n")}
 				f := broken(at, "this exercise is to be solved without %s", word)

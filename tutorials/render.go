@@ -88,9 +88,11 @@ func (p *page) inspect(n ast.Node, entering bool) (ast.WalkStatus, error) {
 	var err error
 	switch n := n.(type) {
 	case *ast.HTMLBlock, *ast.RawHTML:
-		err = broken(p.placeOf(n), "HTML is not shown in a lesson").WithHint("put code such as <stdio.h> between backquotes")
+		err = broken(p.placeOf(n), "HTML is not shown in a lesson").WithHint("put code such as <name> between backquotes")
 	case *ast.Link:
 		err = p.inspectLink(n)
+	case *ast.AutoLink:
+		err = p.inspectWebLink(n, n.URL(p.source))
 	case *ast.Image:
 		err = p.embedImage(n)
 	}
@@ -109,12 +111,18 @@ func (p *page) inspectLink(n *ast.Link) error {
 		}
 		n.Destination = []byte("learn/" + p.ID + "#" + rest)
 		n.SetAttributeString("data-pane", []byte(rest))
-	case "https", "http":
-		n.SetAttributeString("target", []byte("_blank"))
-		n.SetAttributeString("rel", []byte("noreferrer"))
 	default:
-		return broken(p.placeOf(n), "the link %.80q leads nowhere", n.Destination).WithHint("a link starts with lesson:, pane: or https:")
+		return p.inspectWebLink(n, n.Destination)
 	}
+	return nil
+}
+
+func (p *page) inspectWebLink(n ast.Node, url []byte) error {
+	if !bytes.HasPrefix(url, []byte("https://")) && !bytes.HasPrefix(url, []byte("http://")) {
+		return broken(p.placeOf(n), "the link %.80q leads nowhere", url).WithHint("write [words](LINK), where LINK starts with lesson:, pane: or https://")
+	}
+	n.SetAttributeString("target", []byte("_blank"))
+	n.SetAttributeString("rel", []byte("noreferrer"))
 	return nil
 }
 
@@ -143,9 +151,13 @@ func (p *page) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 }
 
 func (p *page) fenced(n *ast.FencedCodeBlock) (string, error) {
-	code, info, at := string(n.Lines().Value(p.source)), []string{"text"}, p.placeOf(n)
+	code, at := string(n.Lines().Value(p.source)), p.placeOf(n)
+	var info []string
 	if n.Info != nil {
 		info = strings.Fields(string(n.Info.Value(p.source)))
+	}
+	if len(info) == 0 {
+		info = []string{"text"}
 	}
 	if info[0] == "picture" {
 		figure, problem := picture.Draw(code)

@@ -1,11 +1,14 @@
 package tutorials
 
 import (
+	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"meshplayground/internal/event"
 	"meshplayground/internal/mesh"
+	"meshplayground/internal/script"
 	"meshplayground/internal/wire"
 )
 
@@ -24,6 +27,7 @@ type Snippet struct {
 }
 
 // aroundStatements makes a task of a snippet that is not a whole program.
+// Without the inner braces, clang would find the return misleadingly indented after a snippet that ends in an if.
 const aroundStatements = `#include <assert.h>
 #include <math.h>
 #include <stdio.h>
@@ -34,7 +38,9 @@ const aroundStatements = `#include <assert.h>
 static void init(const mesh_ctx *c) {}
 
 static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t arg) {
+    {
 #include "example.h"
+    }
     return 0;
 }
 
@@ -43,11 +49,13 @@ MESH_PROGRAM(init, task);
 
 // oneTicketEach shows a result only where the snippet returns one.
 const oneTicketEach = `p = program("example")
-for ticket in [p.publish(OP_TASK, arg) for arg in range(%s)]:
+for ticket in [p.publish(OP_TASK, arg) for arg in range(%d)]:
     result = p.wait(ticket)
     if %s:
         print("result:", result)
 `
+
+const maxTickets = 1024
 
 // newSnippet takes the words after a fence, such as "c check warps=2 finds=race".
 func (l *Lesson) newSnippet(info []string, code string, at event.Place) (Snippet, error) {
@@ -55,13 +63,16 @@ func (l *Lesson) newSnippet(info []string, code string, at event.Place) (Snippet
 	if info[1] != "run" && !s.Check || info[0] != "c" && info[0] != "python" {
 		return s, broken(at, "a fence is marked with a language alone, or with c or python and then run or check")
 	}
-	manifest, tickets := "", "1"
+	manifest, tickets := "", 1
 	for _, option := range info[2:] {
 		switch key, value, _ := strings.Cut(option, "="); {
 		case key == "finds":
 			s.finds = event.Kind(value)
 		case key == "tickets" && info[0] == "c":
-			tickets = value
+			// What is no number gives 0.
+			if tickets, _ = strconv.Atoi(value); tickets < 1 || tickets > maxTickets {
+				return s, broken(at, "tickets is from 1 to %d, and not %.80q", maxTickets, value)
+			}
 		case info[0] == "c":
 			manifest += key + " = " + value + "\n"
 		default:
@@ -84,8 +95,23 @@ func (l *Lesson) newSnippet(info []string, code string, at event.Place) (Snippet
 	}
 	files[s.File] = []byte(code)
 	s.Files = wire.FilesOf(files)
-	if m, findings := mesh.Parse(files, s.Name, limits); m == nil {
-		return s, broken(at, "%s", findings[0].Message).WithHint("%s", findings[0].Hint)
+	m, findings := mesh.Parse(files, s.Name, limits)
+	if m == nil {
+		return s, s.blame(findings[0])
 	}
-	return s, nil
+	_, err := script.Compile(m)
+	return s, s.blame(err)
+}
+
+// blame moves a finding about the snippet's mesh to its line of the lesson, or else to its fence.
+func (s Snippet) blame(err error) error {
+	finding, ok := errors.AsType[*event.Finding](err)
+	if !ok {
+		return err
+	}
+	at := s.place
+	if finding.File == s.File {
+		at.Line += finding.Line
+	}
+	return broken(at, "%s", finding.Message).WithHint("%s", finding.Hint)
 }

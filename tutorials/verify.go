@@ -16,6 +16,7 @@ import (
 
 // Verify runs all of a lesson's meshes, with the inputs of a seed, and returns what is not as its author means:
 // the solution passes, the start compiles and fails, each wrong answer fails for its reason, and each snippet runs.
+// Only a wrong answer may draw a warning from the compiler.
 func (l *Lesson) Verify(ctx context.Context, seed uint64) (problems []*event.Finding) {
 	want := func(at event.Place, what, reason string, req run.Request, refusal error) {
 		got := report.NewSummary()
@@ -24,7 +25,11 @@ func (l *Lesson) Verify(ctx context.Context, seed uint64) (problems []*event.Fin
 		} else {
 			run.Run(ctx, req, got.Add)
 		}
-		if problem := judge(got, reason); problem != nil {
+		problem := judge(got, reason)
+		if problem == nil && what != wrongAnswer {
+			problem = warned(got)
+		}
+		if problem != nil {
 			problem.Place, problem.Message = at, fmt.Sprintf("with seed %d, %s %s", seed, what, problem.Message)
 			problems = append(problems, problem)
 		}
@@ -45,7 +50,11 @@ func (l *Lesson) Verify(ctx context.Context, seed uint64) (problems []*event.Fin
 		want(l.folder.place("start", 0), "the start", l.settings.Fails, req, nil)
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.answers)) {
-		graded(l.answerFolder(name), "this answer", l.settings.Wrong[name], l.answers[name])
+		what := wrongAnswer
+		if name == "" {
+			what = "the solution"
+		}
+		graded(l.answerFolder(name), what, l.settings.Wrong[name], l.answers[name])
 	}
 	for _, s := range l.Snippets {
 		req := run.Request{Files: s.Files.Mesh(), Name: s.Name, Limits: run.ServerLimits}
@@ -57,29 +66,42 @@ func (l *Lesson) Verify(ctx context.Context, seed uint64) (problems []*event.Fin
 	return problems
 }
 
-const anyReason = "*"
+const (
+	anyReason   = "*"
+	wrongAnswer = "this answer"
+)
 
-// judge compares an outcome with "KIND" or "KIND: TEXT", which the first error must match. Without a reason, there must be no finding but notes.
+// judge compares an outcome with "KIND" or "KIND: TEXT", which the first error must match. Without a reason, there must be no error.
 func judge(got *report.Summary, reason string) *event.Finding {
 	first := got.FirstError()
 	kind, text, _ := strings.Cut(reason, ":")
-	var problem *event.Finding
-	switch warning := slices.IndexFunc(got.Findings, func(f *event.Finding) bool { return f.Severity == event.Warning && f.Kind == event.Compile }); {
+	switch {
 	case reason == "" && first != nil:
-		problem = broken(event.Place{}, "should pass, and fails")
-	case reason == "" && warning >= 0:
-		problem, first = broken(event.Place{}, "draws a warning"), got.Findings[warning]
+		return because(first, "should pass, and fails")
 	case reason == "":
 		return nil
 	case first == nil:
 		return broken(event.Place{}, "should fail, and passes")
 	case reason == anyReason && got.Status != event.Failed:
-		problem = broken(event.Place{}, "should compile, and does not")
+		return because(first, "should compile, and does not")
 	case reason != anyReason && (string(first.Kind) != kind || !strings.Contains(first.Message, strings.TrimSpace(text))):
-		problem = broken(event.Place{}, "should fail with %q, and fails with %s", reason, first.Kind)
-	default:
-		return nil
+		return because(first, "should fail with %q, and fails with %s", reason, first.Kind)
 	}
-	problem.Related = []event.Related{{Message: first.Message, Place: first.Place, Source: first.Source, Threads: first.Threads}}
+	return nil
+}
+
+func warned(got *report.Summary) *event.Finding {
+	for _, f := range got.Findings {
+		if f.Severity == event.Warning && f.Kind == event.Compile {
+			return because(f, "draws a warning")
+		}
+	}
+	return nil
+}
+
+// because is a problem that quotes the finding behind it.
+func because(f *event.Finding, format string, args ...any) *event.Finding {
+	problem := broken(event.Place{}, format, args...)
+	problem.Related = []event.Related{{Message: f.Message, Place: f.Place, Source: f.Source, Threads: f.Threads}}
 	return problem
 }
