@@ -33,3 +33,12 @@ expect(1, 1, 0.01) ### what must be a string | rel=
 expect(1, 1, rel = -1) ### not negative
 ---
 expect(1 == 1) ### missing argument for want
+---
+expect([1, 5, 9], [1, 4, 9], "squares", input = [1, 2, 3]) ### squares: at [1], for input 2, got 5, want 4
+expect([[1], [2, 0]], [[1], [2, 3]], input = ["a", "b"]) ### at [1][1], for input "b", got 0, want 3
+expect([1, 5], [1, 4], input = [7, 8, 9]) ### at [1], for input [7, 8, 9], got 5
+expect([1], [1, 4], input = [7, 8]) ### for input [7, 8], got 1 items
+expect(5, 6, input = {"a": [1, 2]}) ### for input {"a": [1, 2]}, got 5, want 6
+expect(5, 6, input = list(range(10000))) ### for input [0, 1, 2, | got 5, want 6
+expect(5, 6, "sum", input = None) ### sum: got 5, want 6
+expect(6, 6, input = [1, 2, 3])
