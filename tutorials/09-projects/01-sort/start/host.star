@@ -25,8 +25,8 @@ def sort(keys, until, show = False):
         got = one_round(op, n, width // 2, source, target)
         if show:
             plot(got[:n], title = "Runs of %d" % width)
-        what = "step %d, runs of %d with n = %d" % (1 if op == OP_TILE else 3, width,
-                                                    n)
+        number = 1 if op == OP_TILE else 3
+        what = "step %d, runs of %d with n = %d" % (number, width, n)
         if not expect(got, in_runs(keys, width) + [UNTOUCHED], what, input = keys):
             return False
         if width >= until:
