@@ -36,6 +36,13 @@ func (c *Checker) payload(w *Warp, s *site, row *lanes.Row) error {
 			t.access, t.zone, start, room = w.accessAt(s, z.traitsFor(stores), in), z, z.start, z.end-z.start-size+1
 		}
 
+		if size == cellBytes && !stores && !sectioned {
+			if rest := c.settledReads(&t, row, left); rest != left {
+				// The loop drops the first lane, which is done.
+				left = rest | 1<<lane
+				continue
+			}
+		}
 		if cl := t.zone.space.cell(pointer); size == cellBytes && !cl.special {
 			old := cl.write
 			ordered := old == nil && (stores || !t.zone.isShared()) || old != nil && w.unseen(lane, old.warp, old.time, 1<<cl.writeLane) == 0
@@ -56,6 +63,39 @@ func (c *Checker) payload(w *Warp, s *site, row *lanes.Row) error {
 		c.weak(&t, pointer, s.Bytes, row.Value[lane])
 	}
 	return nil
+}
+
+// settledReads notes the reads of a row for as long as they are of the commonest kind: whole words of one zone,
+// last written before the node's last barrier. It returns the lanes that are left.
+func (c *Checker) settledReads(t *touch, row *lanes.Row, left lanes.Mask) lanes.Mask {
+	a, node, z := t.access, t.warp.node, t.zone
+	room := z.end - z.start - cellBytes
+	var settled *access
+	for left != 0 {
+		lane := left.First()
+		pointer := row.Pointer[lane]
+		if pointer-z.start > room {
+			break
+		}
+		cl := z.space.cell(pointer)
+		if old := cl.write; cl.special || old == nil && z.isShared() {
+			break
+		} else if old != settled && old != nil {
+			if settled = old; old.warp.node != node || old.time > node.synced {
+				break
+			}
+		}
+		if cl.read != a {
+			c.noteRead(cl, a, lane)
+		}
+		// Neighbours often read one word.
+		before := left
+		for left &= left - 1; left != 0 && row.Pointer[left.First()] == pointer; {
+			left &= left - 1
+		}
+		cl.readLanes |= before &^ left
+	}
+	return left
 }
 
 // weak checks and notes one weak access of any size.
@@ -93,7 +133,9 @@ func (c *Checker) againstWeak(t *touch, cl *cell) {
 	c.against(t, reader{cl.read, cl.readLanes}, false)
 	if cl.more != nil {
 		for _, r := range cl.more.readers {
-			c.against(t, r, false)
+			if node := t.warp.node; r.warp.node != node || r.time > node.synced {
+				c.against(t, r, false)
+			}
 		}
 	}
 }
