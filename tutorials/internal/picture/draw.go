@@ -103,7 +103,7 @@ func (c *canvas) middle(of cell) float64 {
 }
 
 func (c *canvas) text(x, y float64, anchor, text string) {
-	fmt.Fprintf(c, `<text x="%.1f" y="%.1f" text-anchor="%s" dominant-baseline="central">%s</text>`, x, y, anchor, html.EscapeString(text))
+	fmt.Fprintf(&c.Builder, `<text x="%.1f" y="%.1f" text-anchor="%s" dominant-baseline="central">%s</text>`, x, y, anchor, html.EscapeString(text))
 }
 
 func (c *canvas) row(r *row, y float64) {
@@ -111,9 +111,9 @@ func (c *canvas) row(r *row, y float64) {
 	c.text(c.edges[0]-padding+gap, y+cellHeight/2, "end", r.label)
 	c.WriteString(`</g>`)
 	for _, cell := range r.cells {
-		fmt.Fprintf(c, `<g class="%s">`, strings.TrimSpace("cell "+cell.class))
+		fmt.Fprintf(&c.Builder, `<g class="%s">`, strings.TrimSpace("cell "+cell.class))
 		if left := c.edges[cell.column]; cell.class != "gap" {
-			fmt.Fprintf(c, `<rect x="%.1f" y="%.1f" width="%.1f" height="%.0f" rx="4"/>`, left, y, c.edges[cell.column+cell.span]-left-gap, cellHeight)
+			fmt.Fprintf(&c.Builder, `<rect x="%.1f" y="%.1f" width="%.1f" height="%.0f" rx="4"/>`, left, y, c.edges[cell.column+cell.span]-left-gap, cellHeight)
 		}
 		c.text(c.middle(cell), y+cellHeight/2, "middle", cell.text)
 		c.WriteString(`</g>`)
@@ -124,7 +124,7 @@ func (c *canvas) row(r *row, y float64) {
 func (c *canvas) bar(label string, y float64) float64 {
 	left := c.edges[0]
 	width := max(c.edges[len(c.edges)-1]-gap-left, widthOf(label)+padding)
-	fmt.Fprintf(c, `<g class="bar"><rect x="%.1f" y="%.1f" width="%.1f" height="%.0f" rx="11"/>`, left, y, width, barHeight)
+	fmt.Fprintf(&c.Builder, `<g class="bar"><rect x="%.1f" y="%.1f" width="%.1f" height="%.0f" rx="11"/>`, left, y, width, barHeight)
 	c.text(left+width/2, y+barHeight/2, "middle", label)
 	c.WriteString(`</g>`)
 	return left + width + gap
@@ -137,6 +137,6 @@ func (c *canvas) arrow(x1, y1, x2, y2 float64, up bool, class string) {
 	length := math.Hypot(x2-x1, y2-y1)
 	dx, dy := (x2-x1)/length, (y2-y1)/length
 	x, y := x2-dx*headLength, y2-dy*headLength
-	fmt.Fprintf(c, `<path class="%s" d="M%.1f %.1fL%.1f %.1fM%.1f %.1fL%.1f %.1fL%.1f %.1fZ"/>`, strings.TrimSpace("arrow "+class),
+	fmt.Fprintf(&c.Builder, `<path class="%s" d="M%.1f %.1fL%.1f %.1fM%.1f %.1fL%.1f %.1fL%.1f %.1fZ"/>`, strings.TrimSpace("arrow "+class),
 		x1, y1, x, y, x2, y2, x-dy*headWidth, y+dx*headWidth, x+dy*headWidth, y-dx*headWidth)
 }
