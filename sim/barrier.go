@@ -108,7 +108,7 @@ func (s *simulator) releaseIfFull(n *node, id int) {
 		for _, wt := range w.waits {
 			switch wt.site.Mode {
 			case "popc":
-				w.setResults(wt.mask, uint64(b.yes))
+				w.setResults(wt.mask, uint32(b.yes))
 			case "and":
 				w.setResults(wt.mask, bit(b.yes == b.voters))
 			case "or":

@@ -11,6 +11,7 @@ const (
 	argValue
 	argLane
 	argClamp
+	argHigh = argLane
 )
 
 // meet carries out each warp collective that all of its living members have reached. As on
@@ -83,32 +84,35 @@ func (w *warp) exchange(site *lanes.Site, mask lanes.Mask) {
 	case "match":
 		for left := mask; left != 0; {
 			same := w.sameArg(argValue, left)
+			if site.Type.Bits() == 64 {
+				same = w.sameArg(argHigh, same)
+			}
 			result := same
 			if site.Mode == "all" && same != mask {
 				result = 0
 			}
 			for lane := range same.Lanes() {
-				w.mem.Result[lane], w.mem.Flag[lane] = uint64(result), uint32(bit(result != 0))
+				w.mem.Result[lane], w.mem.Flag[lane] = uint32(result), bit(result != 0)
 			}
 			left &^= same
 		}
 	case "redux":
-		total := uint32(values[mask.First()])
+		total := values[mask.First()]
 		for lane := range (mask & (mask - 1)).Lanes() {
-			total = reduce(site, total, uint32(values[lane]))
+			total = reduce(site, total, values[lane])
 		}
-		w.setResults(mask, uint64(total))
+		w.setResults(mask, total)
 	}
 }
 
-func bit(b bool) uint64 {
+func bit(b bool) uint32 {
 	if b {
 		return 1
 	}
 	return 0
 }
 
-func vote(mode string, yes, voters lanes.Mask) uint64 {
+func vote(mode string, yes, voters lanes.Mask) uint32 {
 	switch mode {
 	case "all":
 		return bit(yes == voters)
@@ -117,7 +121,7 @@ func vote(mode string, yes, voters lanes.Mask) uint64 {
 	case "uni":
 		return bit(yes == 0 || yes == voters)
 	}
-	return uint64(yes)
+	return uint32(yes)
 }
 
 func reduce(site *lanes.Site, a, b uint32) uint32 {
@@ -164,6 +168,6 @@ func (w *warp) shuffle(mode string, mask lanes.Mask) {
 		if !valid || !mask.Has(source) {
 			source = lane
 		}
-		m.Result[lane], m.Flag[lane] = m.Args[argValue][source&31], uint32(bit(valid))
+		m.Result[lane], m.Flag[lane] = m.Args[argValue][source&31], bit(valid)
 	}
 }

@@ -53,7 +53,7 @@ func (s *simulator) crash(p position) error {
 	if s.tape != nil && s.tape.reel == nil {
 		s.crashed = &clue{before: s.tape.step, warp: p.warp, lane: p.mask.First(), site: p.site}
 	}
-	culprit := p.warp.mem.Args[0][p.mask.First()]
+	culprit := p.warp.mem.Culprit[p.mask.First()]
 	switch p.site.Kind {
 	case lanes.Fault:
 		message, hint := abi.DescribeFault(uint32(culprit))
@@ -183,7 +183,7 @@ func (s *simulator) inView(w *warp, a *area, id int, offset int64) int64 {
 	return offset - a.start
 }
 
-func (s *simulator) badBarrier(p position, id, threads uint64) error {
+func (s *simulator) badBarrier(p position, id, threads uint32) error {
 	return s.findingAt(p, event.Trap, "barrier %d for %d threads is illegal", id, threads).
 		WithHint("barriers are numbered 0 to 15, and count a multiple of 32 threads")
 }

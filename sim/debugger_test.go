@@ -255,7 +255,7 @@ MESH_PROGRAM(init, task);
 		req := written("nodes = 2\nwarps = 2", arrivals, "for t in [p.publish() for _ in range(4)]: p.wait(t)\nprint(*p.read(4, 256, \"u8\"))")
 		s := open(t, req, wire.Debug{Schedule: schedule, Optimised: true})
 		end := s.do(event.DebugCommand{Move: event.Continue, Memory: &event.Span{Space: "view", Program: "p", Offset: 4, Bytes: 256}})
-		want(t, "the view", strings.Trim(fmt.Sprint(end.Memory), "[]"), s.output[0])
+		want(t, "the view", strings.Trim(fmt.Sprintf("%d", end.Memory), "[]"), s.output[0])
 		orders[s.output[0]] = true
 	}
 	want(t, "different orders", len(orders), 4)

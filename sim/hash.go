@@ -3,6 +3,7 @@ package sim
 import (
 	"encoding/binary"
 	"hash/maphash"
+	"math/bits"
 	"unsafe"
 
 	"meshplayground/internal/lanes"
@@ -28,46 +29,41 @@ func fold(running, next uint64) uint64 { return (running*0x9e3779b97f4a7c15 + ne
 func (h *hasher) addWord(word uint32) { h.buffer = binary.LittleEndian.AppendUint32(h.buffer, word) }
 
 func (h *hasher) addRegisters(block []byte, mask lanes.Mask, registers []lanes.Register) {
-	for _, r := range registers {
-		if mask == lanes.All {
-			h.buffer = append(h.buffer, block[r.Offset:][:lanes.Width*r.Bytes]...)
-			continue
+	for left := uint64(mask); left != 0; {
+		// Adding its lowest bit carries to the end of the first run of lanes.
+		past := left + left&-left
+		from, to := uint32(bits.TrailingZeros64(left)), uint32(bits.TrailingZeros64(past))
+		for _, r := range registers {
+			h.buffer = append(h.buffer, block[r.Offset+from*r.Bytes:r.Offset+to*r.Bytes]...)
 		}
-		for lane := range mask.Lanes() {
-			value := block[r.Offset+uint32(lane)*r.Bytes:]
-			if r.Bytes == 4 {
-				h.addWord(binary.LittleEndian.Uint32(value))
-			} else {
-				h.buffer = binary.LittleEndian.AppendUint64(h.buffer, binary.LittleEndian.Uint64(value))
-			}
-		}
+		left &= past
 	}
 }
 
 // What passes between a lane and the scheduler counts as registers.
 var (
 	resultRegisters = []lanes.Register{
-		{Offset: uint32(unsafe.Offsetof(lanes.Warp{}.Result)), Bytes: 8},
+		{Offset: uint32(unsafe.Offsetof(lanes.Warp{}.Result)), Bytes: 4},
 		{Offset: uint32(unsafe.Offsetof(lanes.Warp{}.Flag)), Bytes: 4},
 	}
 	argRegisters = func() (registers []lanes.Register) {
 		for i := range uint32(len(lanes.Warp{}.Args)) {
-			registers = append(registers, lanes.Register{Offset: uint32(unsafe.Offsetof(lanes.Warp{}.Args)) + i*8*lanes.Width, Bytes: 8})
+			registers = append(registers, lanes.Register{Offset: uint32(unsafe.Offsetof(lanes.Warp{}.Args)) + i*4*lanes.Width, Bytes: 4})
 		}
 		return registers
 	}()
 )
 
-// eachGroup visits the mask's lanes by the region that they run next, and says whether they wait.
-func (w *warp) eachGroup(mask lanes.Mask, visit func(g group, waits bool)) {
+// eachGroup visits the mask's lanes by the region that they run next, with the site that they wait at, if they do.
+func (w *warp) eachGroup(mask lanes.Mask, visit func(g group, at *lanes.Site)) {
 	for _, g := range w.ready {
 		if g.mask &= mask; g.mask != 0 {
-			visit(g, false)
+			visit(g, nil)
 		}
 	}
 	for _, wt := range w.waits {
 		if wt.mask&mask != 0 {
-			visit(group{wt.site.Resume, wt.mask & mask}, true)
+			visit(group{wt.site.Resume, wt.mask & mask}, wt.site)
 		}
 	}
 }
@@ -76,13 +72,13 @@ func (w *warp) eachGroup(mask lanes.Mask, visit func(g group, waits bool)) {
 func (s *simulator) hashRegisters(w *warp, mask lanes.Mask) uint64 {
 	h, block := &s.hasher, s.bytes(w.block)
 	var total uint64
-	w.eachGroup(mask, func(g group, waits bool) {
+	w.eachGroup(mask, func(g group, at *lanes.Site) {
 		h.buffer = h.buffer[:0]
-		h.addWord(g.region<<1 | uint32(bit(waits)))
+		h.addWord(g.region<<1 | bit(at != nil))
 		h.addWord(uint32(g.mask))
 		h.addRegisters(block, g.mask, w.node.kernel.Regions[g.region].Live)
-		if waits {
-			h.addRegisters(block, g.mask, argRegisters)
+		if at != nil {
+			h.addRegisters(block, g.mask, argRegisters[:at.Args])
 		} else {
 			h.addRegisters(block, g.mask, resultRegisters)
 		}
@@ -96,7 +92,7 @@ func (s *simulator) hashRegisters(w *warp, mask lanes.Mask) uint64 {
 func (s *simulator) hashStacks(w *warp, mask lanes.Mask) uint64 {
 	h, block, k := &s.hasher, s.bytes(w.block), w.node.kernel
 	var total uint64
-	w.eachGroup(mask, func(g group, _ bool) {
+	w.eachGroup(mask, func(g group, _ *lanes.Site) {
 		for lane := range g.mask.Lanes() {
 			bottom, top := w.stack(lane)+k.FirstFrame, int64(w.mem.Frame[lane]+k.Regions[g.region].FrameBytes)
 			h.buffer = append(h.buffer[:0], byte(lane))

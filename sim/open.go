@@ -44,6 +44,8 @@ type Options struct {
 	Warn func(*event.Finding)
 	// Check, if set, turns the checkers on, and makes the device a device.Checked.
 	Check *CheckOptions
+	// Tuning says when regions get SIMD code. It changes no run that has no race.
+	Tuning wasmhost.Tuning
 	// Profile counts for device.Profiled.
 	Profile bool
 	// Record, with Check, is how many warp instructions to record for a device.Recorded.
@@ -88,7 +90,7 @@ func Open(ctx context.Context, kernels []device.Kernel, o Options) (device.Devic
 		return nil, err
 	}
 	err = forEach(len(kernels), func(slot int) (err error) {
-		s.programs[slot].code, err = s.machine.Load(ctx, s.programs[slot].Program)
+		s.programs[slot].code, err = s.machine.Load(ctx, s.programs[slot].Program, o.Tuning)
 		return err
 	})
 	if ctx.Err() != nil {

@@ -8,6 +8,7 @@ import (
 
 	"meshplayground/internal/event"
 	"meshplayground/internal/lanes"
+	"meshplayground/wasmhost"
 )
 
 // scene is the simulator, stopped at the debugger's point.
@@ -28,7 +29,7 @@ func (d *debugger) stage(ctx context.Context) (*scene, error) {
 	key := partKey{w.node.kernel.program, g.region}
 	if d.parts[key] == nil {
 		part := key.program.Tracing.Part(g.region)
-		code, err := s.machine.Load(ctx, &part.Program)
+		code, err := s.machine.Load(ctx, &part.Program, wasmhost.Never)
 		if err != nil {
 			return nil, err
 		}

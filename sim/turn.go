@@ -79,7 +79,9 @@ func (s *simulator) doze(w *warp, t *turn) int64 {
 // no other warp is behind it, so that all readings are in the order of their making.
 func (s *simulator) tellTime(w *warp) {
 	if mask := w.waiting(lanes.Timer); mask != 0 {
-		w.setResults(mask, uint64(s.now))
+		for lane := range mask.Lanes() {
+			w.mem.Result[lane], w.mem.Flag[lane] = uint32(s.now), uint32(s.now>>32)
+		}
 		w.resume(mask)
 		w.probe, w.node.probe, s.hang = probe{}, probe{}, hangWatch{}
 	}
@@ -121,12 +123,10 @@ func (s *simulator) step(w *warp, t *turn) error {
 }
 
 func (w *warp) goingTo(next lanes.Next, among lanes.Mask) (same lanes.Mask) {
-	for lane := range among.Lanes() {
-		if w.mem.Next[lane] == next {
-			same |= 1 << lane
-		}
+	for lane, own := range &w.mem.Next {
+		same |= lanes.Mask(bit(own == next)) << (lane % lanes.Width)
 	}
-	return same
+	return same & among
 }
 
 func (w *warp) run(g group, stopAt uint32) (lanes.Next, error) {
@@ -154,7 +154,7 @@ func (s *simulator) arrive(w *warp, t *turn, next lanes.Next, mask lanes.Mask) e
 		w.addWait(site, mask)
 		return s.meet(w)
 	case lanes.ActiveMask:
-		w.setResults(mask, uint64(mask))
+		w.setResults(mask, uint32(mask))
 		w.makeReady(site.Resume, mask)
 	case lanes.Sleep:
 		// The whole warp sleeps. Its other lanes are only delayed, and go first afterwards.

@@ -126,7 +126,7 @@ func (w *warp) waiting(kind lanes.SiteKind) (mask lanes.Mask) {
 	return mask
 }
 
-func (w *warp) setResults(mask lanes.Mask, result uint64) {
+func (w *warp) setResults(mask lanes.Mask, result uint32) {
 	for lane := range mask.Lanes() {
 		w.mem.Result[lane] = result
 	}
@@ -135,15 +135,10 @@ func (w *warp) setResults(mask lanes.Mask, result uint64) {
 // sameArg returns those lanes of the mask that have the same argument as its first.
 func (w *warp) sameArg(arg int, mask lanes.Mask) (same lanes.Mask) {
 	values := &w.mem.Args[arg]
-	want, differ := values[mask.First()], uint64(0)
-	if mask == lanes.All {
-		for _, v := range values {
-			differ |= v ^ want
-		}
-		if differ == 0 {
-			return mask
-		}
+	if *(*[lanes.Width - 1]uint32)(values[:]) == *(*[lanes.Width - 1]uint32)(values[1:]) {
+		return mask
 	}
+	want := values[mask.First()]
 	for lane := range mask.Lanes() {
 		if values[lane] == want {
 			same |= 1 << lane

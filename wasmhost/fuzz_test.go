@@ -11,8 +11,8 @@ import (
 
 	"meshplayground/internal/event"
 	"meshplayground/ptx"
+	"meshplayground/wasmhost/internal/emit"
 	"meshplayground/wasmhost/internal/flow"
-	"meshplayground/wasmhost/internal/scalar"
 )
 
 const header = ".version 9.1\n.target sm_90\n.address_size 64\n"
@@ -65,7 +65,7 @@ func FuzzLower(f *testing.F) {
 			}
 			check(t, err)
 			check(t, cut.Check())
-			load(t, scalar.Lower(cut))
+			load(t, emit.Lower(cut))
 		}
 	})
 }

@@ -8,8 +8,8 @@ package wasmhost
 import (
 	"meshplayground/internal/lanes"
 	"meshplayground/internal/ptxtree"
+	"meshplayground/wasmhost/internal/emit"
 	"meshplayground/wasmhost/internal/flow"
-	"meshplayground/wasmhost/internal/scalar"
 )
 
 // Options say which kernel to lower, and for what launch.
@@ -22,8 +22,11 @@ func Lower(module *ptxtree.Module, o Options) (*lanes.Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	program := emit.Lower(cut)
 	if o.Traced {
-		cut.Info.Tracing.Part = func(region uint32) *lanes.Part { return scalar.LowerPart(cut, region) }
+		// A replay must take a race as the run did, whenever that was tuned.
+		program.Tune = nil
+		program.Tracing.Part = func(region uint32) *lanes.Part { return emit.LowerPart(cut, region) }
 	}
-	return scalar.Lower(cut), nil
+	return program, nil
 }

@@ -22,7 +22,7 @@ func load(t testing.TB, p *lanes.Program) {
 	t.Helper()
 	machine, err := NewMachine(t.Context(), 1, nil)
 	check(t, err)
-	_, err = machine.Load(t.Context(), p)
+	_, err = machine.Load(t.Context(), p, Never)
 	check(t, errors.Join(err, machine.Close()))
 }
 

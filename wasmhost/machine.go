@@ -5,16 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync/atomic"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
 	"golang.org/x/sys/unix"
 
-	"meshplayground/internal/lanes"
-	"meshplayground/wasmhost/internal/scalar"
+	"meshplayground/wasmhost/internal/emit"
 	"meshplayground/wasmhost/internal/soft"
-	"meshplayground/wasmhost/internal/wasm"
 )
 
 const pageBytes = 1 << 16
@@ -27,6 +26,8 @@ type Machine struct {
 	// Memory starts zeroed, with a lanes.Control at its start. It is valid until Close.
 	Memory  []byte
 	runtime wazero.Runtime
+	// loaded counts the programs, to give each a name.
+	loaded atomic.Int64
 }
 
 // mapping gives wazero memory that is fresh from the kernel, and so costs nothing until it is touched.
@@ -58,19 +59,14 @@ func NewMachine(ctx context.Context, bytes int64, cache *Cache) (*Machine, error
 	}
 	m := &Machine{Memory: memory, runtime: wazero.NewRuntimeWithConfig(ctx, config)}
 
-	var owner wasm.Module
-	owner.ExportMemory(scalar.MemoryName, uint32(pages))
-	_, memoryErr := m.runtime.InstantiateWithConfig(experimental.WithMemoryAllocator(ctx, mapping(memory)),
-		owner.Encode(), wazero.NewModuleConfig().WithName(scalar.MemoryModule))
-
 	eval := func(_ context.Context, stack []uint64) {
 		stack[0] = soft.Eval(uint32(stack[0]), stack[1], stack[2], stack[3])
 	}
 	i32, i64 := api.ValueTypeI32, api.ValueTypeI64
-	_, softErr := m.runtime.NewHostModuleBuilder(scalar.SoftModule).NewFunctionBuilder().
+	_, err = m.runtime.NewHostModuleBuilder(emit.SoftModule).NewFunctionBuilder().
 		WithGoFunction(api.GoFunc(eval), []api.ValueType{i32, i64, i64, i64}, []api.ValueType{i64}).
-		Export(scalar.SoftName).Instantiate(ctx)
-	if err := errors.Join(memoryErr, softErr); err != nil {
+		Export(emit.SoftName).Instantiate(ctx)
+	if err != nil {
 		return nil, errors.Join(err, m.Close())
 	}
 	return m, nil
@@ -81,31 +77,18 @@ func (m *Machine) Close() error {
 	return errors.Join(m.runtime.Close(context.Background()), unix.Munmap(m.Memory))
 }
 
-// Code is a program compiled for a machine.
-type Code struct {
-	step  api.Function
-	stack []uint64
-}
-
-// Load compiles a lowered program.
-func (m *Machine) Load(ctx context.Context, p *lanes.Program) (*Code, error) {
-	ctx = experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0))
-	compiled, err := m.runtime.CompileModule(ctx, p.Wasm)
+// instantiate compiles a module, and gives it the machine's memory as its own.
+func (m *Machine) instantiate(ctx context.Context, binary []byte, name string) (api.Module, error) {
+	compiled, err := m.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)), binary)
 	if err != nil {
 		return nil, fmt.Errorf("compiling wasm: %w", err)
 	}
-	module, err := m.runtime.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithName(""))
+	module, err := m.runtime.InstantiateModule(experimental.WithMemoryAllocator(ctx, mapping(m.Memory)), compiled, wazero.NewModuleConfig().WithName(name))
 	if err != nil {
 		return nil, fmt.Errorf("loading wasm: %w", err)
 	}
-	return &Code{step: module.ExportedFunction(scalar.StepName), stack: make([]uint64, 4)}, nil
-}
-
-// Step runs a mask's lanes of the warp at that address through a region, and on through more while
-// they stay together, have fuel, and are below the region stopAt. It returns where they go next.
-func (c *Code) Step(warp uint32, mask lanes.Mask, region, stopAt uint32) (lanes.Next, error) {
-	s := c.stack
-	s[0], s[1], s[2], s[3] = uint64(warp), uint64(mask), uint64(region), uint64(stopAt)
-	err := c.step.CallWithStack(context.Background(), s)
-	return lanes.Next(s[0]), err
+	if _, grown := module.Memory().Grow(uint32(len(m.Memory) / pageBytes)); !grown {
+		return nil, errors.New("a module cannot have the machine's memory")
+	}
+	return module, nil
 }

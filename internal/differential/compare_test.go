@@ -15,6 +15,7 @@ import (
 	"meshplayground/internal/mesh"
 	"meshplayground/internal/report"
 	"meshplayground/internal/run"
+	"meshplayground/wasmhost"
 )
 
 var (
@@ -27,24 +28,28 @@ const o0, o2 = clang.Unoptimised, clang.Optimised
 
 // way is one way to run a mesh.
 type way struct {
-	on    string
-	level clang.Level
+	on     string
+	level  clang.Level
+	tuning wasmhost.Tuning
 }
 
-// waysFor runs the translator at both levels. One native run is oracle enough, so its level alternates.
+// waysFor runs scalar code at both levels. One native run is oracle enough, so its level alternates, as that of SIMD code does.
 func waysFor(seed uint64) []way {
-	return []way{{run.Wasm, o2}, {run.Wasm, o0}, {run.Native, []clang.Level{o2, o0}[seed%2]}}
+	return []way{
+		{run.Wasm, o2, wasmhost.Never}, {run.Wasm, o0, wasmhost.Never},
+		{on: run.Native, level: []clang.Level{o2, o0}[seed%2]}, {run.Wasm, []clang.Level{o2, o2, o0}[seed%3], wasmhost.Always},
+	}
 }
 
 func (w way) String() string {
-	return w.on + map[clang.Level]string{o2: " -O2", o0: " -O0"}[w.level]
+	return w.on + map[clang.Level]string{o2: " -O2", o0: " -O0"}[w.level] + map[wasmhost.Tuning]string{wasmhost.Always: " in SIMD"}[w.tuning]
 }
 
 func (w way) run(t *testing.T, files mesh.Files, seed uint64) *report.Summary {
 	summary := report.NewSummary()
 	limits := run.CommandLimits
 	limits.Findings = 1 << 20 // Random C draws many warnings.
-	request := run.Request{Files: files, Name: "random", Seed: seed, Limits: limits, On: w.on, Level: w.level}
+	request := run.Request{Files: files, Name: "random", Seed: seed, Limits: limits, On: w.on, Level: w.level, Tuning: w.tuning}
 	run.Run(t.Context(), request, summary.Add)
 	summary.Findings = slices.DeleteFunc(summary.Findings, func(f *event.Finding) bool { return f.Severity != event.Error })
 	return summary

@@ -49,7 +49,17 @@ type Control struct {
 	Effects Effects
 	// Until is the position at which the lanes of a Part stop.
 	Until uint32
+	// Begun is how many turns the lanes have behind them, when SIMD code hands them to scalar code.
+	Begun uint32
+	// Untuned grows with the work that scalar code does for several lanes at once.
+	Untuned uint32
+	_       [3]uint32
+	// Spill is where SIMD code puts operands, to work on them one lane at a time.
+	Spill [MaxSpilled][Group]uint64
 }
+
+// MaxSpilled is the most registers that SIMD code can work on one lane at a time.
+const MaxSpilled = 48
 
 // Effects says what lanes did to memory that others can see.
 type Effects uint32
@@ -75,21 +85,24 @@ type Warp struct {
 	Stacks uint32
 
 	Index, Node, Nodes, Threads, SM, SMs uint32
+	_                                    [3]uint32
 
 	// Next is where each lane goes after a step that returned Split.
 	Next [Width]Next
 	// Frame is the address of each lane's current frame, and Depth the number of its live local allocations.
 	Frame, Depth [Width]uint32
-	// Args are the operands of the instruction at which a lane stopped. Result and Flag are its results.
-	Args   [4][Width]uint64
-	Result [Width]uint64
-	Flag   [Width]uint32
+	// Args are the operands of the instruction at which a lane stopped, with the high half of one that has 64 bits in a word of its own.
+	Args [4][Width]uint32
+	// Result is its result, and Flag a second one or the first's high half.
+	Result, Flag [Width]uint32
+	// Culprit is the address, pointer, index or fault at which a lane crashed.
+	Culprit [Width]uint64
 	// Polled is the generic address of each lane's last atomic or ordered load, and PolledAt its site.
 	Polled   [Width]uint64
 	PolledAt [Width]Next
 }
 
-// WarpBytes is the size of Warp, and so the offset of the first register.
+// WarpBytes is the size of Warp, and so the offset of the first register. Like each array's offset, it is a multiple of a vector's size.
 const WarpBytes = uint32(unsafe.Sizeof(Warp{}))
 
 // FrameHead starts each frame of a lane's stack. The function's results and parameters follow it.

@@ -12,14 +12,14 @@ import (
 // Whoever reads a row clears its Mask.
 type Row struct {
 	Mask Mask
-	_    uint32
+	_    [3]uint32
 	// Pointer is a generic address. Value is what a write left there, and Old what a strong access found.
 	Pointer, Value, Old [Width]uint64
 }
 
 // The log follows the Control.
 const (
-	LogAddress = 64
+	LogAddress = 4096
 	RowBytes   = uint32(unsafe.Sizeof(Row{}))
 )
 

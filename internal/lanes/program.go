@@ -27,6 +27,9 @@ type Program struct {
 	Variables                  []*Variable
 	// LogRows is the most that one region fills of the log.
 	LogRows int
+	// Tune writes a module that puts SIMD code for these regions into the table of the module of that name. It leaves out
+	// those that it cannot do, and gives nil for none. Unless evenSparse, that code hands a few lanes to the scalar code.
+	Tune func(base string, regions []Sketch, evenSparse bool) []byte
 	// Tracing is set only in a traced program.
 	Tracing *Tracing
 }
@@ -67,16 +70,16 @@ type SiteKind uint8
 // The kinds of site. Resume counts for those up to Timer.
 const (
 	Barrier    SiteKind = iota // number, threads or 0 for all, predicate
-	Collective                 // member mask, value, and a shuffle's lane and clamp
+	Collective                 // member mask, value, and a shuffle's lane and clamp or a match's high half
 	ActiveMask
 	Sleep // nanoseconds
 	Timer
 	Exit
 	Trap
-	Fault     // the word that the runtime recorded
-	BadAccess // address
-	BadCall   // function pointer
-	BadJump   // index
+	Fault
+	BadAccess
+	BadCall
+	BadJump
 	Overflow
 )
 
@@ -88,6 +91,8 @@ type Site struct {
 	// Opcode is the instruction as written.
 	Opcode string
 	Type   ptxtree.Type
+	// Args is how many of Warp.Args it sets.
+	Args int
 	// Aligned marks a barrier that a warp must reach at one instruction.
 	Aligned bool
 	// Space and Bytes describe a BadAccess.
@@ -99,4 +104,31 @@ type Site struct {
 	// At is the index of its instruction in the function's body.
 	At    int
 	Place event.Place
+}
+
+// Group is the number of neighbouring lanes that SIMD code takes through a region together.
+const Group = 16
+
+// Shape says how a register's value goes from lane to lane, among those of a Group that run together.
+type Shape struct {
+	// Known is false until it has been seen in two lanes. Unless it Varies, each lane has Stride more than the one before.
+	Known, Varies bool
+	Stride        int64
+}
+
+// Or is a shape that holds for values of either.
+func (s Shape) Or(other Shape) Shape {
+	switch {
+	case !s.Known || s == other:
+		return other
+	case !other.Known:
+		return s
+	}
+	return Shape{Known: true, Varies: true}
+}
+
+// Sketch has the shapes that a region's Live registers have been seen to have. Code that counts on them checks them first.
+type Sketch struct {
+	Region uint32
+	Live   []Shape
 }

@@ -105,6 +105,7 @@ func (x *execution) open(ctx context.Context) (err error) {
 		StackBytes: req.Limits.StackBytes,
 		MaxThreads: req.Limits.Threads,
 		MaxMemory:  req.Limits.Memory,
+		Tuning:     req.Tuning,
 		Check:      x.check,
 		Profile:    x.profiles,
 		Record:     x.records,

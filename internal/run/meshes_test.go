@@ -18,6 +18,7 @@ import (
 	"meshplayground/internal/event"
 	"meshplayground/internal/mesh"
 	"meshplayground/internal/report"
+	"meshplayground/wasmhost"
 )
 
 const repository = "../.."
@@ -68,6 +69,12 @@ func judge(t *testing.T, path string) {
 	}
 	req := read(t, path)
 	twin, hasTwin := repaired(req)
+	if *simd || strings.Contains(t.Name(), "corpus/") && !strings.Contains(t.Name(), "/bench/") {
+		raceFree := slices.Equal(header["want"], []string{"ok"})
+		if wantSameInSIMD(t, req, raceFree); header["unchecked"] == nil && !strings.Contains(t.Name(), "/bench/") && (*simd || !raceFree) {
+			wantSameInSIMD(t, checked(req, 1), raceFree)
+		}
+	}
 
 	switch want := strings.Fields(strings.Join(header["want"], " ")); {
 	case slices.Equal(want, []string{"ok"}):
@@ -99,6 +106,23 @@ func judge(t *testing.T, path string) {
 	}
 	if hasTwin {
 		t.Run("repaired", func(t *testing.T) { wantClean(t, twin, nil, header) })
+	}
+}
+
+var simd = flag.Bool("simd", false, "compare SIMD code with scalar code on every mesh, and not on the corpus alone")
+
+// wantSameInSIMD holds a mesh without races to the scalar run's output and time, and any other to its findings.
+func wantSameInSIMD(t *testing.T, req Request, raceFree bool) {
+	t.Helper()
+	scalar, tuned := req, req
+	scalar.Tuning, tuned.Tuning = wasmhost.Never, wasmhost.Always
+	want, got := summarise(t, scalar), summarise(t, tuned)
+	if raceFree && (got.TimeNS != want.TimeNS || !slices.Equal(got.Output, want.Output)) {
+		t.Errorf("SIMD code ends at %d ns and scalar code at %d, or they print other things", got.TimeNS, want.TimeNS)
+	}
+	samePlace := func(a, b *event.Finding) bool { return a.Kind == b.Kind && a.File == b.File && a.Line == b.Line }
+	if got.Status != want.Status || !slices.EqualFunc(got.Findings, want.Findings, samePlace) {
+		t.Errorf("SIMD code gives %s\nand scalar code %s", describe(got), describe(want))
 	}
 }
 

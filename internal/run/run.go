@@ -18,6 +18,7 @@ import (
 	"meshplayground/internal/event"
 	"meshplayground/internal/mesh"
 	"meshplayground/internal/wire"
+	"meshplayground/wasmhost"
 )
 
 // The back ends.
@@ -50,6 +51,8 @@ type Request struct {
 	Nap func(napping bool) `json:"-"`
 	// Level is the compiler's optimisation level.
 	Level clang.Level `json:"level,omitempty"`
+	// Tuning says when the simulator uses SIMD. It has no JSON, since it is for tests and benchmarks.
+	Tuning wasmhost.Tuning `json:"-"`
 	// State, Traces and Pictures ask for those events.
 	State    bool `json:"state,omitempty"`
 	Traces   bool `json:"traces,omitempty"`

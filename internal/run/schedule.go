@@ -27,7 +27,7 @@ func (c *checking) record(ctx context.Context, schedule int) (*trial, device.Dev
 
 func (c *checking) play(outer context.Context, schedule int, x *execution) *trial {
 	o := &trial{schedule: schedule}
-	req := Request{Files: c.req.Files, Seed: c.req.Seed, Args: c.req.Args, Limits: c.req.Limits}
+	req := Request{Files: c.req.Files, Seed: c.req.Seed, Args: c.req.Args, Limits: c.req.Limits, Tuning: c.req.Tuning}
 	s := newStream(req, func(e event.Event) {
 		if tape, recorded := x.dev.(device.Recorded); recorded && e.Finding != nil {
 			tape.Note(e.Finding)

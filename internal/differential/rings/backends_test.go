@@ -15,6 +15,7 @@ import (
 	"meshplayground/internal/host"
 	"meshplayground/internal/mesh"
 	"meshplayground/sim"
+	"meshplayground/wasmhost"
 )
 
 //go:embed testdata
@@ -82,9 +83,15 @@ var backEnds = sync.OnceValues(func() ([]backEnd, error) {
 	}
 	return []backEnd{
 		{name: "wasm", schedules: 3, patience: 200 * time.Millisecond, nap: 2 * time.Microsecond, crowd: 4, built: built, opener: sim.Open},
+		{name: "simd", schedules: 1, patience: 200 * time.Millisecond, nap: 2 * time.Microsecond, crowd: 4, built: built, opener: openTuned},
 		{name: "native", schedules: 1, patience: 5 * time.Minute, nap: time.Millisecond, crowd: 2, built: built, opener: native},
 	}, nil
 })
+
+func openTuned(ctx context.Context, kernels []device.Kernel, options sim.Options) (device.Device, error) {
+	options.Tuning = wasmhost.Always
+	return sim.Open(ctx, kernels, options)
+}
 
 func (b backEnd) open(ctx context.Context, m *mesh.Mesh, schedule uint64) (device.Device, error) {
 	var kernels []device.Kernel

@@ -20,6 +20,7 @@ import (
 	"meshplayground/internal/event"
 	"meshplayground/internal/mesh"
 	"meshplayground/internal/run"
+	"meshplayground/wasmhost"
 )
 
 var stride = flag.Int("stride", 8191, "TestSweep tries every stride-th float")
@@ -154,7 +155,7 @@ func parseResults(t *testing.T, text []byte, count int) (results []uint64) {
 	return results
 }
 
-func simulate(t *testing.T, expressions, data []byte, level clang.Level) (printed []byte) {
+func simulate(t *testing.T, expressions, data []byte, level clang.Level, tuning wasmhost.Tuning) (printed []byte) {
 	t.Helper()
 	files := mesh.Files{"expressions.h": expressions, "cases.bin": data}
 	for _, name := range []string{"program.toml", "host.star", "device.c", "apply.h", "bits.h"} {
@@ -163,7 +164,7 @@ func simulate(t *testing.T, expressions, data []byte, level clang.Level) (printe
 			t.Fatal(err)
 		}
 	}
-	run.Run(t.Context(), run.Request{Files: files, Limits: run.CommandLimits, Level: level}, func(e event.Event) {
+	run.Run(t.Context(), run.Request{Files: files, Limits: run.CommandLimits, Level: level, Tuning: tuning}, func(e event.Event) {
 		if e.Finding != nil {
 			t.Error(e.Finding)
 		}
@@ -239,7 +240,7 @@ func TestEveryBackEndIsAccurateAndAgrees(t *testing.T) {
 		cases = append(cases, f.cases(r)...)
 	}
 	expressions, data := encode(cases)
-	simulated := parseResults(t, simulate(t, expressions, data, clang.Optimised), len(cases))
+	simulated := parseResults(t, simulate(t, expressions, data, clang.Optimised, wasmhost.Never), len(cases))
 	report(t, cases, func(i int) string {
 		if cases[i].accepts != nil {
 			if ok, want := cases[i].accepts(simulated[i]); !ok {
@@ -261,7 +262,11 @@ func TestEveryBackEndIsAccurateAndAgrees(t *testing.T) {
 	}
 	t.Run("wasm -O0", func(t *testing.T) {
 		t.Parallel()
-		wantSame(t, simulate(t, expressions, data, clang.Unoptimised))
+		wantSame(t, simulate(t, expressions, data, clang.Unoptimised, wasmhost.Never))
+	})
+	t.Run("wasm in SIMD", func(t *testing.T) {
+		t.Parallel()
+		wantSame(t, simulate(t, expressions, data, clang.Optimised, wasmhost.Always))
 	})
 	generated := t.TempDir()
 	if err := os.WriteFile(filepath.Join(generated, "expressions.h"), expressions, 0o600); err != nil {

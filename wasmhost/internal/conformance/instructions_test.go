@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"bytes"
 	"encoding/binary"
 	"flag"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"meshplayground/internal/abi"
 	"meshplayground/internal/device"
 	"meshplayground/sim"
+	"meshplayground/wasmhost"
 	"meshplayground/wasmhost/internal/isa"
 )
 
@@ -23,10 +25,26 @@ var (
 // header allows every instruction of the table.
 const header = ".version 9.1\n.target sm_90\n.address_size 64\n.visible .global .u32 MESH_RT_ABI = 106;\n"
 
-// launch runs a kernel to its end, and returns the mailbox.
+// launch runs a kernel to its end, and returns the mailbox. SIMD code must give every bit that scalar code gives.
 func launch(t *testing.T, kernel device.Kernel, mailbox []byte) ([]byte, error) {
 	t.Helper()
-	dev, err := sim.Open(t.Context(), []device.Kernel{kernel}, sim.Options{Systems: 1, StackBytes: sim.DefaultStackBytes, MaxThreads: 1024, MaxMemory: 1 << 30})
+	want, err := launchAs(t, wasmhost.Never, kernel, mailbox)
+	got, tunedErr := launchAs(t, wasmhost.Always, kernel, mailbox)
+	if fmt.Sprint(err) != fmt.Sprint(tunedErr) {
+		t.Errorf("scalar code ends with %v, and SIMD code with %v", err, tunedErr)
+	} else if err == nil && !bytes.Equal(got, want) {
+		at := 0
+		for got[at] == want[at] {
+			at++
+		}
+		t.Errorf("at byte %d, scalar code leaves %x and SIMD code %x", at&^7, want[at&^7:][:8], got[at&^7:][:8])
+	}
+	return got, err
+}
+
+func launchAs(t *testing.T, tuning wasmhost.Tuning, kernel device.Kernel, mailbox []byte) ([]byte, error) {
+	options := sim.Options{Systems: 1, StackBytes: sim.DefaultStackBytes, MaxThreads: 1024, MaxMemory: 1 << 30, Tuning: tuning}
+	dev, err := sim.Open(t.Context(), []device.Kernel{kernel}, options)
 	if err != nil {
 		return nil, err
 	}
@@ -42,6 +60,8 @@ func launch(t *testing.T, kernel device.Kernel, mailbox []byte) ([]byte, error) 
 type batch struct {
 	trials []*trial
 	rows   int
+	// scalarOnly saves time, since SIMD code is slow to compile.
+	scalarOnly bool
 }
 
 // effort gives the rows of an opcode's plain trial, and its number of varied ones. The
@@ -53,10 +73,11 @@ func effort(o opcode) (plainRows, varied int) {
 	case "cvt", "setp", "slct":
 		return 256, 1
 	}
-	return 4608, 6
+	return fullRows, 6
 }
 
-const variedRows = 64
+// Of the trials with fewer than fullRows, one in simdShare runs as SIMD too. So many rounds give each its turn.
+const fullRows, variedRows, simdShare = 4608, 64, 11
 
 // trials makes the trials of a round, by their number of rows.
 func trials(t *testing.T, round uint64) map[int][]*trial {
@@ -98,8 +119,15 @@ const (
 
 func batches(t *testing.T, round uint64) (all []batch) {
 	for rows, trials := range trials(t, round) {
-		for chunk := range slices.Chunk(trials, min(1000, (abi.MailboxBytes-firstColumn)/(2*maxRegisters*rows*8))) {
-			all = append(all, batch{chunk, rows})
+		groups := map[bool][]*trial{}
+		for i, trial := range trials {
+			scalarOnly := rows < fullRows && uint64(i)%simdShare != round%simdShare
+			groups[scalarOnly] = append(groups[scalarOnly], trial)
+		}
+		for _, scalarOnly := range []bool{false, true} {
+			for chunk := range slices.Chunk(groups[scalarOnly], min(1000, (abi.MailboxBytes-firstColumn)/(2*maxRegisters*rows*8))) {
+				all = append(all, batch{chunk, rows, scalarOnly})
+			}
 		}
 	}
 	slices.SortStableFunc(all, func(a, b batch) int { return a.rows - b.rows })
@@ -178,7 +206,12 @@ func (b batch) run(t *testing.T) {
 			}
 		}
 	}
-	mailbox, err := launch(t, device.Kernel{File: "trials.ptx", PTX: b.ptx(), Nodes: 1, Warps: 1}, mailbox)
+	var err error
+	if kernel := (device.Kernel{File: "trials.ptx", PTX: b.ptx(), Nodes: 1, Warps: 1}); b.scalarOnly {
+		mailbox, err = launchAs(t, wasmhost.Never, kernel, mailbox)
+	} else {
+		mailbox, err = launch(t, kernel, mailbox)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

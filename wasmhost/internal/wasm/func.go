@@ -82,6 +82,9 @@ func (f *Func) Loop() Label { return f.open(Expr{}, 0x03) }
 // If opens a block that runs when cond is not zero.
 func (f *Func) If(cond Expr) { f.open(cond, 0x04) }
 
+// Else begins what an If runs when its cond is zero.
+func (f *Func) Else() { f.code = append(f.code, 0x05) }
+
 // End closes the innermost block or loop.
 func (f *Func) End() {
 	f.code = append(f.code, 0x0b)

@@ -8,7 +8,9 @@ import (
 // Module is a binary in the making. Imports come before functions, since they share their numbering.
 type Module struct {
 	types, imports, funcs, memories, exports, bodies, table [][]byte
-	numFuncs                                                uint32
+	// entries fill an imported table.
+	entries  [][]byte
+	numFuncs uint32
 }
 
 func sized(b []byte) []byte { return append(appendUnsigned(nil, uint32(len(b))), b...) }
@@ -40,8 +42,18 @@ func (m *Module) numberFunc() uint32 {
 	return m.numFuncs - 1
 }
 
-// ImportMemory makes another module's memory this one's.
-func (m *Module) ImportMemory(module, name string) { m.addImport(module, name, []byte{2, 0, 0}) }
+// ImportTable makes another module's table the one that CallIndirect uses.
+func (m *Module) ImportTable(module, name string) { m.addImport(module, name, []byte{1, 0x70, 0, 0}) }
+
+// Replace has the module put a function into the table that it imports.
+func (m *Module) Replace(index, function uint32) {
+	m.entries = append(m.entries, slices.Concat([]byte{0}, I32.Int(uint64(index)).code, []byte{0x0b, 1}, appendUnsigned(nil, function)))
+}
+
+// ExportTable gives the module's own table a name.
+func (m *Module) ExportTable(name string) {
+	m.exports = append(m.exports, append(sized([]byte(name)), 1, 0))
+}
 
 // ImportFunc returns the number of another module's function.
 func (m *Module) ImportFunc(module, name string, signature uint32) uint32 {
@@ -49,9 +61,9 @@ func (m *Module) ImportFunc(module, name string, signature uint32) uint32 {
 	return m.numberFunc()
 }
 
-// ExportMemory gives the module a memory of a fixed number of 64 KiB pages.
-func (m *Module) ExportMemory(name string, pages uint32) {
-	m.memories = append(m.memories, appendUnsigned(appendUnsigned([]byte{1}, pages), pages))
+// ExportMemory gives the module a memory, which is empty until it is grown.
+func (m *Module) ExportMemory(name string) {
+	m.memories = append(m.memories, []byte{0, 0})
 	m.exports = append(m.exports, append(sized([]byte(name)), 2, 0))
 }
 
@@ -74,7 +86,8 @@ func (m *Module) AddToTable(function uint32) {
 
 // Encode returns the binary.
 func (m *Module) Encode() []byte {
-	var tables, elements [][]byte
+	var tables [][]byte
+	elements := m.entries
 	if len(m.table) > 0 {
 		tables = [][]byte{appendUnsigned([]byte{0x70, 0}, uint32(len(m.table)))}
 		elements = [][]byte{append([]byte{0, 0x41, 0, 0x0b}, vector(m.table)...)}

@@ -1,11 +1,13 @@
-// Package scalar lowers a cut program to wasm that runs one lane at a time.
+// Package emit lowers a cut program to wasm.
 //
-// Each region becomes a function of a warp's address and a mask. It takes the mask's lanes in
-// rising order through the region, and returns their common lanes.Next, or lanes.Split.
-// The module's one export, Step, goes from region to region while the lanes stay together.
-package scalar
+// Each region becomes a function of a warp's address and a mask. It takes the mask's lanes in rising
+// order through the region, and returns their common lanes.Next, or lanes.Split. The module's step goes
+// from region to region while the lanes stay together. Lower writes scalar code, for one lane at a time.
+// Later modules replace busy regions with SIMD code, which the files named vector*.go write.
+package emit
 
 import (
+	"slices"
 	"unsafe"
 
 	"meshplayground/internal/lanes"
@@ -16,11 +18,11 @@ import (
 
 // The names that a module imports and exports.
 const (
-	MemoryModule = "machine"
-	MemoryName   = "memory"
-	SoftModule   = "soft"
-	SoftName     = "eval"
-	StepName     = "step"
+	TableName  = "regions"
+	MemoryName = "memory"
+	SoftModule = "soft"
+	SoftName   = "eval"
+	StepName   = "step"
 )
 
 const (
@@ -32,6 +34,9 @@ const (
 const (
 	atFuel    = uint32(unsafe.Offsetof(lanes.Control{}.Fuel))
 	atEffects = uint32(unsafe.Offsetof(lanes.Control{}.Effects))
+	atBegun   = uint32(unsafe.Offsetof(lanes.Control{}.Begun))
+	atUntuned = uint32(unsafe.Offsetof(lanes.Control{}.Untuned))
+	atSpill   = uint32(unsafe.Offsetof(lanes.Control{}.Spill))
 
 	atTable    = uint32(unsafe.Offsetof(lanes.Warp{}.Table))
 	atShared   = uint32(unsafe.Offsetof(lanes.Warp{}.Shared))
@@ -48,6 +53,7 @@ const (
 	atArgs     = uint32(unsafe.Offsetof(lanes.Warp{}.Args))
 	atResult   = uint32(unsafe.Offsetof(lanes.Warp{}.Result))
 	atFlag     = uint32(unsafe.Offsetof(lanes.Warp{}.Flag))
+	atCulprit  = uint32(unsafe.Offsetof(lanes.Warp{}.Culprit))
 	atPolled   = uint32(unsafe.Offsetof(lanes.Warp{}.Polled))
 	atPolledAt = uint32(unsafe.Offsetof(lanes.Warp{}.PolledAt))
 
@@ -73,7 +79,10 @@ type lowering struct {
 	*flow.Program
 	module wasm.Module
 	sites  []lanes.Site
+	siteAt map[siteKey]lanes.Next
 	soft   uint32
+	// exchangers holds the function that does a whole warp's collective, for each mode seen.
+	exchangers map[string]uint32
 	// resolvers holds the function that turns a pointer into a region, for each prototype seen.
 	resolvers []resolver
 	// part is nil unless lanes are to stop inside the region.
@@ -85,23 +94,35 @@ type resolver struct {
 	function  uint32
 }
 
-// Lower writes the program's wasm.
-func Lower(p *flow.Program) *lanes.Program { return newLowering(p).lower(p.Regions) }
+// Lower writes the program's wasm. Its table has each region twice: once to be replaced, and once to stay scalar.
+func Lower(p *flow.Program) *lanes.Program {
+	l := newLowering(p)
+	program := l.lower(p.Regions)
+	program.Tune = l.tune
+	return program
+}
 
 func newLowering(p *flow.Program) *lowering {
-	l := &lowering{Program: p}
-	l.module.ImportMemory(MemoryModule, MemoryName)
+	l := &lowering{Program: p, siteAt: map[siteKey]lanes.Next{}, exchangers: map[string]uint32{}}
+	// A module's own memory is nearer than one that it imports. All get the same bytes.
+	l.module.ExportMemory(MemoryName)
 	l.soft = l.module.ImportFunc(SoftModule, SoftName, l.module.Signature(i64, i32, i64, i64, i64))
 	return l
 }
 
 func (l *lowering) lower(regions []*flow.Region) *lanes.Program {
+	var functions []uint32
 	for _, r := range regions {
-		l.module.AddToTable(l.module.AddFunc(i32, l.lowerRegion(r)))
+		functions = append(functions, l.module.AddFunc(i32, l.lowerRegion(r)))
 	}
+	for _, f := range slices.Repeat(functions, 2) {
+		l.module.AddToTable(f)
+	}
+	l.module.ExportTable(TableName)
 	l.module.ExportFunc(StepName, l.module.AddFunc(i32, l.step()))
 	program := l.Info
 	program.Wasm, program.Sites = l.module.Encode(), l.sites
+	l.module = wasm.Module{}
 	return &program
 }
 

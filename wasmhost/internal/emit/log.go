@@ -1,4 +1,4 @@
-package scalar
+package emit
 
 import (
 	"unsafe"
@@ -34,7 +34,7 @@ func (e *emitter) declareLog() {
 
 func (e *emitter) startLog() {
 	if e.log.rowsBytes > 0 || e.part != nil {
-		e.Set(e.log.rows, c32(lanes.LogAddress))
+		e.Set(e.log.rows, c32(e.region.Turns()-1).Sub(e.turnsLeft.Expr).Mul(c32(e.log.rowsBytes)).Add(c32(lanes.LogAddress)))
 		e.Set(e.log.column, e.log.rows.Add(e.lane.Shl(c32(3))))
 		e.Set(e.log.bit, c32(1).Shl(e.lane.Expr))
 	}

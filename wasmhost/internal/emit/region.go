@@ -1,4 +1,4 @@
-package scalar
+package emit
 
 import (
 	"cmp"
@@ -44,6 +44,12 @@ type exit struct {
 }
 
 func (l *lowering) lowerRegion(r *flow.Region) *wasm.Func {
+	e, mask := l.newEmitter(r)
+	e.eachLane(mask)
+	return e.Func
+}
+
+func (l *lowering) newEmitter(r *flow.Region) (_ *emitter, mask wasm.Local) {
 	f, params := wasm.NewFunc(i32, i32)
 	e := &emitter{
 		lowering: l, Func: f, region: r, fn: r.Func,
@@ -57,22 +63,26 @@ func (l *lowering) lowerRegion(r *flow.Region) *wasm.Func {
 		e.written[reg] = true
 	})
 	e.declareLog()
-	e.eachLane(params[1])
-	return f
+	return e, params[1]
 }
 
-func (e *emitter) eachLane(mask wasm.Local) {
+func (e *emitter) eachLane(all wasm.Local) {
+	mask, firstLeft, control := e.NewLocal(i32), e.NewLocal(i32), c32(0)
 	inAll, inAny, fewestLeft := e.NewLocal(i32), e.NewLocal(i32), e.NewLocal(i32)
 	exits, loops := e.findExits()
 	turns := c32(e.region.Turns())
 	e.Set(inAll, c32(lanes.Split))
-	e.Set(fewestLeft, turns.Sub(c32(1)))
+	e.Set(mask, all.Expr)
+	if e.Set(firstLeft, turns.Sub(c32(1))); loops {
+		e.Set(firstLeft, firstLeft.Sub(word(control, atBegun)))
+	}
+	e.Set(fewestLeft, firstLeft.Expr)
 
 	again := e.Loop()
 	e.Set(e.lane, mask.Ctz())
 	e.Set(e.lane4, e.warp.Add(e.lane.Shl(c32(2))))
 	e.Set(e.lane8, e.warp.Add(e.lane.Shl(c32(3))))
-	e.Set(e.turnsLeft, turns.Sub(c32(1)))
+	e.Set(e.turnsLeft, firstLeft.Expr)
 	e.startLog()
 	e.oneLane(exits, loops)
 	splits := len(e.ways) > 1 || e.ways[lanes.Split] || e.part != nil
@@ -88,13 +98,21 @@ func (e *emitter) eachLane(mask wasm.Local) {
 	e.BrIf(mask.Expr, again)
 	e.End()
 
-	// A warp takes as long as its slowest lane.
-	control := c32(0)
-	e.Store(4, control, atEffects, word(control, atEffects).Or(e.effects.Expr))
-	e.Store(4, control, atFuel, word(control, atFuel).Sub(turns.Sub(fewestLeft.Expr).Mul(c32(e.region.Cost))))
 	if splits {
 		e.Set(e.next, wasm.Select(inAll.Eq(inAny.Expr), inAll.Expr, c32(lanes.Split)))
 	}
+	e.finish(all.Expr, fewestLeft.Expr, true)
+}
+
+// finish returns next. A warp takes as long as its slowest lane.
+func (e *emitter) finish(mask, fewestLeft wasm.Expr, untuned bool) {
+	control, cost := c32(0), e.temp(c32(e.region.Turns()).Sub(fewestLeft).Mul(c32(e.region.Cost)))
+	if untuned {
+		e.Store(4, control, atUntuned, word(control, atUntuned).Add(cost.Mul(mask.Popcnt().Shr(false, c32(2)))))
+	}
+	e.Store(4, control, atEffects, word(control, atEffects).Or(e.effects.Expr))
+	e.Store(4, control, atFuel, word(control, atFuel).Sub(cost))
+	e.exchangeInPlace(mask)
 	e.Return(e.next.Expr)
 }
 
@@ -160,7 +178,7 @@ func (e *emitter) oneLane(exits []exit, loops bool) {
 		e.leave(next)
 	}
 	e.End()
-	e.Store(8, e.lane8.Expr, atArgs, e.culprit.Expr)
+	e.Store(8, e.lane8.Expr, atCulprit, e.culprit.Expr)
 	e.End()
 }
 

@@ -1,4 +1,4 @@
-package scalar
+package emit
 
 import (
 	"math/bits"
@@ -21,6 +21,13 @@ type location struct {
 	private bool
 }
 
+func spaceOf(in *isa.Inst) ptxtree.Space {
+	if in.Base.Kind == ptxtree.Name {
+		return in.Base.Sym.Var.Space
+	}
+	return in.Space
+}
+
 // locate checks the address of a memory instruction, and leaves the region if it is bad.
 // Rotating an offset right by the size's logarithm makes a misaligned one huge, so one comparison checks both.
 func (e *emitter) locate(in *isa.Inst) location {
@@ -28,10 +35,7 @@ func (e *emitter) locate(in *isa.Inst) location {
 		offset := uint32(e.fn.Offsets[in.Base.Sym.Var]) + uint32(in.Base.Bits+in.Offset)
 		return location{base: e.temp(e.frame()), offset: offset, private: true}
 	}
-	space, size := in.Space, in.Width()*in.T.Bytes()
-	if in.Base.Kind == ptxtree.Name {
-		space = in.Base.Sym.Var.Space
-	}
+	space, size := spaceOf(in), in.Width()*in.T.Bytes()
 	scale := bits.TrailingZeros(uint(size))
 	base := e.read(*in.Base)
 	e.Set(e.culprit, base.Add(base.Int(in.Offset)).Convert(i64, false))
@@ -46,7 +50,7 @@ func (e *emitter) locate(in *isa.Inst) location {
 		e.BrIf(c64(e.Info.SharedBytes>>scale).Le(false, e.culprit.Rotr(c64(scale))), e.fault)
 		return location{base: e.temp(word(e.warp.Expr, atShared).Add(e.culprit.Convert(i32, false))), window: windowOf(space), change: c32(lanes.ChangedShared)}
 	}
-	entry := e.temp(e.allocation(space))
+	entry := e.temp(e.allocation(space, e.HasLocals))
 	address := e.temp(word(entry, atAddress))
 	offset := e.culprit.And(c64(1<<lanes.OffsetBits - 1))
 	e.BrIf(wasm.Load(i64, 4, entry, atBytes).Shr(false, c64(scale)).Le(false, offset.Rotr(c64(scale))), e.fault)
@@ -59,7 +63,7 @@ func (e *emitter) locate(in *isa.Inst) location {
 
 // allocation is the address of the table entry of the pointer being checked. For a pointer
 // that names no allocation of the state space, it is the node's entry 0, which is empty.
-func (e *emitter) allocation(space ptxtree.Space) wasm.Expr {
+func (e *emitter) allocation(space ptxtree.Space, locals bool) wasm.Expr {
 	id := e.temp(e.culprit.Shr(false, c64(lanes.OffsetBits)).Convert(i32, false))
 	entryAt := func(table, index wasm.Expr) wasm.Expr {
 		return table.Add(index.Shl(c32(bits.TrailingZeros32(lanes.AllocationBytes))))
@@ -71,7 +75,7 @@ func (e *emitter) allocation(space ptxtree.Space) wasm.Expr {
 	if space == ptxtree.Generic {
 		entry = entryAt(entry, wasm.Select(id.Lt(false, c32(lanes.Allocations)), id, c32(0)))
 	}
-	if !e.HasLocals {
+	if !locals {
 		return entry
 	}
 	local := id.Sub(c32(lanes.FrameID))
@@ -115,7 +119,7 @@ func atomic(e *emitter, in *isa.Inst) {
 	old := e.temp(at.element(in.T, 0))
 	e.put(in, at, 0, e.updated(in, at, old, x))
 	if in.Mark == isa.MarkFault {
-		e.passArgs(x[len(x)-1])
+		e.Store(8, e.lane8.Expr, atCulprit, x[len(x)-1].Convert(i64, false))
 		e.leave(e.site(lanes.Site{Kind: lanes.Fault}, in))
 	}
 	for _, dst := range in.Dst {

@@ -1,4 +1,4 @@
-package scalar
+package emit
 
 import (
 	"meshplayground/internal/lanes"
@@ -29,7 +29,9 @@ type pool struct {
 }
 
 // temp computes a value once, here, for an instruction that needs it more than once or later.
-func (e *emitter) temp(v wasm.Expr) wasm.Expr {
+func (e *emitter) temp(v wasm.Expr) wasm.Expr { return e.tempLocal(v).Expr }
+
+func (e *emitter) tempLocal(v wasm.Expr) wasm.Local {
 	if e.temps[v.Type] == nil {
 		e.temps[v.Type] = &pool{}
 	}
@@ -40,7 +42,7 @@ func (e *emitter) temp(v wasm.Expr) wasm.Expr {
 	local := p.locals[p.used]
 	p.used++
 	e.Set(local, v)
-	return local.Expr
+	return local
 }
 
 func (e *emitter) freeTemps() {

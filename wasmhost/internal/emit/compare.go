@@ -1,4 +1,4 @@
-package scalar
+package emit
 
 import (
 	"meshplayground/internal/ptxtree"

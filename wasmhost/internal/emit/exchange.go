@@ -1,0 +1,123 @@
+package emit
+
+import (
+	"math"
+
+	"meshplayground/internal/lanes"
+	"meshplayground/internal/ptxtree"
+	"meshplayground/wasmhost/internal/isa"
+	"meshplayground/wasmhost/internal/wasm"
+)
+
+const quads = lanes.Width / 4
+
+func isLiteral(o isa.Operand, bits uint64) bool {
+	return o.Kind == ptxtree.Integer && uint32(o.Bits) == uint32(bits)
+}
+
+// wholeWarpMode returns the mode of a ballot or a shuffle that is written for all 32 lanes, and else "".
+func wholeWarpMode(in *isa.Inst) string {
+	if in == nil || in.Op != "vote" && in.Op != "shfl" || len(in.Dst) != 1 || !isLiteral(in.Src[len(in.Src)-1], math.MaxUint32) {
+		return ""
+	}
+	if in.Op == "vote" {
+		return in.Which("ballot")
+	}
+	if mode := in.Which("down", "bfly", "idx"); mode != "" && isLiteral(in.Src[2], lanes.Width-1) {
+		return mode
+	}
+	if isLiteral(in.Src[2], 0) {
+		return in.Which("up")
+	}
+	return ""
+}
+
+// exchangeInPlace carries out the usual collectives without the scheduler, if a whole warp has come to one.
+func (e *emitter) exchangeInPlace(mask wasm.Expr) {
+	for _, b := range e.region.Blocks {
+		mode := wholeWarpMode(b.End)
+		if mode == "" || e.part != nil {
+			continue
+		}
+		site, _ := stopSite(b.End, b.Succs[0].Region)
+		e.If(e.next.Eq(c32(e.site(site, b.End))).And(mask.Eq(c32(lanes.All))))
+		e.Set(e.next, wasm.Select(wasm.Call(i32, e.exchanger(mode), e.warp.Expr), c32(site.Resume), e.next.Expr))
+		e.End()
+	}
+}
+
+// exchanger returns a function of a warp that sets its results, and says whether it could.
+func (l *lowering) exchanger(mode string) uint32 {
+	if known, ok := l.exchangers[mode]; ok {
+		return known
+	}
+	f, params := wasm.NewFunc(i32)
+	warp, amount, all := params[0].Expr, f.NewLocal(i32), f.NewLocal(wasm.V128)
+	arg := func(i, quad int) wasm.Expr { return wasm.LoadAligned(warp, atArg(i)+16*uint32(quad)) }
+	results := func(of func(quad int) wasm.Expr) {
+		for quad := quads - 1; quad >= 0; quad-- {
+			f.StoreVector(warp, atResult+16*uint32(quad), of(quad))
+		}
+	}
+	same := func(int) wasm.Expr { return all.Expr }
+	const value, source = 1, 2
+
+	if mode == "ballot" {
+		votes := c32(0)
+		for quad := range quads {
+			votes = votes.Or(wasm.SubI.Of(each32(0), arg(value, quad)).Signs().Shl(c32(4 * quad)))
+		}
+		f.Set(all, votes.Splat())
+		results(same)
+	} else {
+		f.Set(amount, word(warp, atArg(source)))
+		f.Set(all, amount.Splat())
+		differs := each32(0)
+		for quad := range quads {
+			differs = wasm.Or.Of(differs, wasm.Xor.Of(all.Expr, arg(source, quad)))
+		}
+		f.If(differs.Any())
+		f.Return(c32(0))
+		f.End()
+		f.Set(amount, amount.And(c32(lanes.Width-1)))
+	}
+
+	own := func(quad int) wasm.Expr { return ramp32(uint32(4*quad), 1) }
+	switch from := f.NewLocal(i32); mode {
+	case "idx":
+		f.Set(all, word(warp.Add(amount.Shl(c32(2))), atArg(value)).Splat())
+		results(same)
+	case "bfly":
+		f.Set(all, wasm.Xor.Of(ramp32(0x03020100, 0x04040404), amount.And(c32(3)).Mul(c32(0x04040404)).Splat()))
+		f.Set(from, amount.Shr(false, c32(2)).Shl(c32(4)))
+		results(func(quad int) wasm.Expr {
+			return wasm.Swizzle.Of(wasm.LoadAligned(warp.Add(from.Xor(c32(16*quad))), atArg(value)), all.Expr)
+		})
+	case "up", "down":
+		// What lies beside the values is read too, and not used.
+		step := amount.Expr
+		if mode == "up" {
+			step = c32(0).Sub(step)
+		}
+		f.Set(from, warp.Add(step.Shl(c32(2))))
+		f.Set(all, step.Splat())
+		results(func(quad int) wasm.Expr {
+			inside := wasm.EqI.Of(wasm.And.Of(wasm.AddI.Of(own(quad), all.Expr), each32(^uint32(lanes.Width-1))), each32(0))
+			return wasm.Blend.Of(wasm.LoadVector(from.Expr, atArg(value)+16*uint32(quad)), arg(value, quad), inside)
+		})
+	}
+	f.Return(c32(1))
+	l.exchangers[mode] = l.module.AddFunc(i32, f)
+	return l.exchangers[mode]
+}
+
+func ramp32(first, step uint32) wasm.Expr {
+	return wasm.Words([4]uint32{first, first + step, first + 2*step, first + 3*step})
+}
+func each32(v uint32) wasm.Expr { return ramp32(v, 0) }
+
+func ramp64(first, step uint64) wasm.Expr {
+	return wasm.Words([4]uint32{uint32(first), uint32(first >> 32), uint32(first + step), uint32((first + step) >> 32)})
+}
+
+func each64(v uint64) wasm.Expr { return ramp64(v, 0) }

@@ -1,0 +1,88 @@
+package emit
+
+import (
+	"slices"
+	"strings"
+
+	"meshplayground/internal/lanes"
+	"meshplayground/internal/ptxtree"
+	"meshplayground/wasmhost/internal/flow"
+	"meshplayground/wasmhost/internal/isa"
+)
+
+type siteKey struct {
+	in     *isa.Inst
+	region uint32
+	kind   lanes.SiteKind
+}
+
+// site registers a place to stop in this region, and returns the way there. All code for a region shares its sites.
+func (e *emitter) site(s lanes.Site, in *isa.Inst) lanes.Next {
+	key := siteKey{in, e.region.ID, s.Kind}
+	if e.siteAt[key] == 0 {
+		if s.Region = e.region.ID; in != nil {
+			s.Op, s.Opcode, s.Type, s.Place, s.At = in.Op, in.Text, in.T, in.Place, in.At
+		}
+		e.siteAt[key], e.sites = lanes.Stop|lanes.Next(len(e.sites)), append(e.sites, s)
+	}
+	return e.siteAt[key]
+}
+
+func atArg(i int) uint32 { return atArgs + uint32(i)*4*lanes.Width }
+
+// stopSite describes an instruction that the scheduler carries out, and gives its operands in the order of lanes.SiteKind.
+func stopSite(in *isa.Inst, resume *flow.Region) (lanes.Site, []isa.Operand) {
+	s, args := lanes.Site{Resume: resume.ID}, slices.Clone(in.Src)
+	zero := isa.Operand{Operand: ptxtree.Operand{Kind: ptxtree.Integer}, Type: ptxtree.U32}
+	switch {
+	case in.Op == "clock":
+		s.Kind, args = lanes.Timer, nil
+	case in.Op == "nanosleep":
+		s.Kind = lanes.Sleep
+	case in.Op == "activemask":
+		s.Kind = lanes.ActiveMask
+	case (in.Op == "bar" || in.Op == "barrier") && !in.Has("warp"):
+		s.Kind, s.Aligned = lanes.Barrier, in.Op == "bar" || in.Has("aligned")
+		s.Mode = in.Which("sync", "arrive", "popc", "and", "or")
+		if !in.Has("red") && len(args) == 1 {
+			args = append(args, zero)
+		} else if in.Has("red") && len(args) == 2 {
+			args = slices.Insert(args, 1, zero)
+		}
+	default:
+		s.Kind = lanes.Collective
+		s.Mode = in.Which("warp", "up", "down", "bfly", "idx", "all", "any", "uni", "ballot", "add", "min", "max", "and", "or", "xor")
+		members := len(args) - 1
+		args = append([]isa.Operand{args[members]}, args[:members]...)
+	}
+	if s.Args = len(args); in.T.Bits() == 64 && in.Op == "match" {
+		s.Args++
+	}
+	return s, args
+}
+
+// stop hands an instruction to the scheduler.
+func (e *emitter) stop(in *isa.Inst, resume *flow.Region) {
+	s, args := stopSite(in, resume)
+	if s.Args > len(args) {
+		e.Store(4, e.lane4.Expr, atArg(len(args)), e.read(args[len(args)-1]).Shr(false, c64(32)))
+	}
+	for i, arg := range slices.Backward(args) {
+		e.Store(4, e.lane4.Expr, atArg(i), e.read(arg))
+	}
+	e.keep(resume)
+	e.leave(e.site(s, in))
+}
+
+// takeResults finishes an instruction that the scheduler has carried out.
+func (e *emitter) takeResults(in *isa.Inst) {
+	for i, dst := range in.Dst {
+		value, flag := word(e.lane4.Expr, atResult), word(e.lane4.Expr, atFlag)
+		if i == 1 || in.Op == "clock" && strings.HasSuffix(in.Src[0].Text, "_hi") {
+			value = flag
+		} else if in.Op == "clock" {
+			value = joined(value, flag)
+		}
+		e.write(dst, value.Convert(holder(dst.Type), false))
+	}
+}

@@ -1,0 +1,172 @@
+package emit
+
+import (
+	"math"
+	"math/big"
+
+	"meshplayground/internal/ptxtree"
+	"meshplayground/wasmhost/internal/isa"
+	"meshplayground/wasmhost/internal/wasm"
+)
+
+const signBit, sizeBits, exponentBits = 1 << 31, 1<<31 - 1, 0x7f80_0000
+
+func eachFloat(x float32) wasm.Expr { return each32(math.Float32bits(x)) }
+
+// zeroed turns the lanes of a mask into zeros of their sign.
+func zeroed(x, mask wasm.Expr) wasm.Expr {
+	return wasm.AndNot.Of(x, wasm.And.Of(mask, each32(sizeBits)))
+}
+
+func (v *vectorEmitter) flushVectors(values vectors) vectors {
+	return v.hold(across(func(x ...wasm.Expr) wasm.Expr {
+		return zeroed(x[0], wasm.EqI.Of(wasm.And.Of(x[0], each32(exponentBits)), each32(0)))
+	}, values))
+}
+
+// floatInput flushes an operand if the instruction asks for that.
+func (v *vectorEmitter) floatInput(in *isa.Inst, i int) vectors {
+	o := in.Src[i]
+	switch {
+	case !in.Has("ftz") || o.Type != ptxtree.F32 || v.isFlushed(o):
+		return v.readVectors(o)
+	case v.shapes.operand(o) == uniform:
+		return v.spread(v.flush(o.Type, v.read(o)), 0)
+	}
+	return v.flushVectors(v.readVectors(o))
+}
+
+// floats returns nil for what it cannot do.
+func (v *vectorEmitter) floats(in *isa.Inst) vectors {
+	x := func(i int) vectors { return v.floatInput(in, i) }
+	single, ftz := in.T == ptxtree.F32, in.Has("ftz")
+	switch {
+	case in.Op == "cvt":
+		return v.conversions(in)
+	case !in.T.Float() || in.U != "" || rounding(in) != big.ToNearestEven || in.Has("approx") || ftz && !single:
+		return nil
+	}
+	sign := each32(signBit)
+	if !single {
+		sign = each64(1 << 63)
+	}
+	switch in.Op {
+	case "abs":
+		return with(wasm.AndNot, x(0), sign)
+	case "neg":
+		return with(wasm.Xor, x(0), sign)
+	case "copysign":
+		return across(func(x ...wasm.Expr) wasm.Expr { return wasm.Blend.Of(x[0], x[1], sign) }, x(0), x(1))
+	case "sqrt":
+		return across(bySize(in.T, wasm.SqrtF, wasm.SqrtD).Of, x(0))
+	case "add", "sub":
+		a, b := x(0), x(1)
+		if in.Op == "sub" {
+			b = with(wasm.Xor, b, sign)
+		}
+		sums := across(bySize(in.T, wasm.AddF, wasm.AddD).Of, a, b)
+		if ftz {
+			return v.flushVectors(v.hold(sums))
+		}
+		return sums
+	case "mul":
+		return v.scaling(bySize(in.T, wasm.MulF, wasm.MulD), x(0), x(1), ftz)
+	case "div":
+		return v.scaling(bySize(in.T, wasm.DivF, wasm.DivD), x(0), x(1), ftz)
+	}
+	if !single {
+		return nil
+	}
+	switch in.Op {
+	case "rcp":
+		b := x(0)
+		return v.scaling(wasm.DivF, across(func(...wasm.Expr) wasm.Expr { return eachFloat(1) }, b), b, ftz)
+	case "fma", "mad":
+		return across(func(x ...wasm.Expr) wasm.Expr { return v.fused(x, ftz) }, x(0), x(1), x(2))
+	case "min", "max":
+		if in.Has("NaN") {
+			return nil
+		}
+		op := map[string]wasm.Op{"min": wasm.MinF, "max": wasm.MaxF}[in.Op]
+		return across(func(x ...wasm.Expr) wasm.Expr {
+			return wasm.Blend.Of(x[1], wasm.Blend.Of(x[0], op.Of(x[0], x[1]), wasm.NeF.Of(x[1], x[1])), wasm.NeF.Of(x[0], x[0]))
+		}, x(0), x(1))
+	}
+	return nil
+}
+
+// scaling multiplies or divides. A GPU flushes what is subnormal after rounding to 24 bits, and four times the result has all 24 there.
+func (v *vectorEmitter) scaling(op wasm.Op, a, b vectors, ftz bool) vectors {
+	return across(func(x ...wasm.Expr) wasm.Expr {
+		if !ftz {
+			return op.Of(x...)
+		}
+		fourfold := wasm.And.Of(op.Of(wasm.MulF.Of(x[0], eachFloat(4)), x[1]), each32(sizeBits))
+		return zeroed(op.Of(x...), wasm.LtI.Of(fourfold, eachFloat(0x1p-124)))
+	}, a, b)
+}
+
+// fused is narrow of sumToOdd, for four lanes.
+func (v *vectorEmitter) fused(x []wasm.Expr, ftz bool) wasm.Expr {
+	const sizeBits64 = 1<<63 - 1
+	var results, tiny [2]wasm.Expr
+	for half := range results {
+		wide := func(i int) wasm.Expr {
+			if half == 0 {
+				return wasm.PromoteF.Of(x[i])
+			}
+			return wasm.PromoteF.Of(wasm.Pick(x[i], x[i], [4]byte{2, 3, 2, 3}))
+		}
+		a, b := v.temp(wasm.MulD.Of(wide(0), wide(1))), v.temp(wide(2))
+		sum := v.temp(wasm.AddD.Of(a, b))
+		bPart := v.temp(wasm.SubD.Of(sum, a))
+		lost := v.temp(wasm.AddD.Of(wasm.SubD.Of(a, wasm.SubD.Of(sum, bPart)), wasm.SubD.Of(b, bPart)))
+		inexact := wasm.LtD.Of(each64(0), wasm.And.Of(lost, each64(sizeBits64)))
+		odd := wasm.Or.Of(wasm.SubL.Of(sum, wasm.ShrLU.Of(wasm.Xor.Of(sum, lost), c32(63))), each64(1))
+		rounded := v.temp(wasm.Blend.Of(odd, sum, inexact))
+		results[half] = wasm.DemoteD.Of(rounded)
+		tiny[half] = wasm.LtD.Of(wasm.And.Of(rounded, each64(sizeBits64)), each64(math.Float64bits(0x1p-126*(1-0x1p-25))))
+	}
+	result := wasm.Pick(results[0], results[1], [4]byte{0, 1, 4, 5})
+	if ftz {
+		return zeroed(result, halves(tiny[:], 0)[0])
+	}
+	return result
+}
+
+var vectorRoundings = map[string]wasm.Op{"rni": wasm.NearestF, "rzi": wasm.TruncF, "rmi": wasm.FloorF, "rpi": wasm.CeilF}
+
+// conversions are those between f32 and integers of up to 32 bits, and to a whole f32.
+func (v *vectorEmitter) conversions(in *isa.Inst) vectors {
+	to, from := in.T, in.U
+	round, rounds := vectorRoundings[in.Which("rni", "rzi", "rmi", "rpi")]
+	switch {
+	case to == ptxtree.F32 && !from.Float() && from.Bits() <= 32 && rounding(in) == big.ToNearestEven:
+		return across(bySign(from, wasm.FloatOfI, wasm.FloatOfIU).Of, v.readVectors(in.Src[0]))
+	case from != ptxtree.F32 || !rounds || to.Bits() != 32:
+		return nil
+	case to == ptxtree.F32:
+		return across(round.Of, v.floatInput(in, 0))
+	}
+	return across(bySign(to, wasm.IntegerOfF, wasm.IntegerOfFU).Of, across(round.Of, v.floatInput(in, 0)))
+}
+
+// testFloats builds each test from the ordered ones: an unordered test holds where its opposite does not.
+func (v *vectorEmitter) testFloats(in *isa.Inst) vectors {
+	name := in.Which(testNames...)
+	opposite, unordered := map[string]string{"equ": "ne", "neu": "eq", "ltu": "ge", "leu": "gt", "gtu": "le", "geu": "lt", "nan": "num"}[name]
+	if unordered {
+		name = opposite
+	}
+	holds := across(func(x ...wasm.Expr) wasm.Expr {
+		less, more := wasm.LtF.Of(x[0], x[1]), wasm.LtF.Of(x[1], x[0])
+		return map[string]wasm.Expr{
+			"eq": wasm.EqF.Of(x...), "ne": wasm.Or.Of(less, more), "lt": less, "gt": more, "le": wasm.LeF.Of(x[0], x[1]), "ge": wasm.LeF.Of(x[1], x[0]),
+			"num": wasm.And.Of(wasm.EqF.Of(x[0], x[0]), wasm.EqF.Of(x[1], x[1])),
+		}[name]
+	}, v.floatInput(in, 0), v.floatInput(in, 1))
+	if unordered {
+		return across(wasm.Not.Of, holds)
+	}
+	return holds
+}

@@ -1,0 +1,183 @@
+package wasmhost
+
+import (
+	"context"
+	"encoding/binary"
+	"maps"
+	"slices"
+
+	"meshplayground/internal/lanes"
+)
+
+// Tuning says when regions get SIMD code, which takes longer to compile than most runs take.
+type Tuning uint8
+
+// The tunings.
+const (
+	// WhenBusy tunes a region once it has run for about as long as that takes.
+	WhenBusy Tuning = iota
+	Never
+	// Always tunes each region before it runs, whatever its lanes, and again whenever its shapes change. It is slow, and for tests.
+	Always
+)
+
+// Work is counted as Control.Untuned is: an instruction for four lanes is one.
+const (
+	firstPeriod, longestPeriod = 400_000, 100_000_000
+	lookLength                 = 100_000
+	// A look also ends after so many regions, in case the untuned work has stopped.
+	lookRegions = 4000
+	// samples is how often one look takes a region's shapes. A shape that was missed only costs another tuning.
+	samples = 64
+	// worthwhile is how many turns of a region, for four lanes each, take as long as its tuning.
+	worthwhile = 16_000
+)
+
+// tuner watches a program now and then, region by region, to learn which are busy and what shapes their registers have.
+// It counts work and never time, so a seed still gives one run.
+type tuner struct {
+	*Code
+	always bool
+	// A look begins when work passes period, and lasts for looking more regions or until seen passes lookLength.
+	work, period, seen int64
+	looking            int
+	regions            map[uint32]*watched
+}
+
+type watched struct {
+	lanes.Sketch
+	// turns are those of this look, and lost an estimate of all that ran as scalar code.
+	turns, lost int64
+	// tuned is the shapes that its SIMD code counts on, if isTuned.
+	tuned   []lanes.Shape
+	isTuned bool
+	// sampled counts this look's samples. None is taken while the region fits, which is to say runs as SIMD.
+	sampled int
+	fits    bool
+}
+
+// outdated reports whether the region lacks SIMD code for the shapes seen.
+func (w *watched) outdated() bool { return !w.isTuned || !slices.Equal(w.tuned, w.Live) }
+
+func newTuner(c *Code, tuning Tuning) *tuner {
+	t := &tuner{Code: c, always: tuning == Always, period: firstPeriod, regions: map[uint32]*watched{}}
+	if t.always {
+		t.looking = lookRegions
+	}
+	return t
+}
+
+func (t *tuner) count(work int64) {
+	if t.work += work; t.work > t.period {
+		t.looking, t.seen = lookRegions, 0
+	}
+}
+
+// step is the wasm's own, with a look at each region.
+func (t *tuner) step(warp uint32, mask lanes.Mask, region, stopAt uint32) (next lanes.Next, err error) {
+	var earlier lanes.Effects
+	for {
+		w := t.look(warp, mask, region)
+		if t.always && w.outdated() {
+			if err := t.tune([]*watched{w}); err != nil {
+				return 0, err
+			}
+		}
+		t.control.Untuned = 0
+		next, err = t.call(warp, mask, region, 0)
+		w.turns += int64(t.control.Untuned) / int64(t.program.Regions[region].Cost)
+		w.fits = t.control.Untuned == 0
+		t.seen, t.looking = t.seen+int64(t.control.Untuned), t.looking-1
+		if err != nil || next&lanes.Stop != 0 || t.control.Effects&lanes.Idled != 0 {
+			break
+		}
+		if next&lanes.Back != 0 {
+			earlier, t.control.Effects = earlier|t.control.Effects, 0
+		}
+		if region = next.Index(); region >= stopAt || t.control.Fuel <= 0 {
+			break
+		}
+	}
+	t.control.Effects |= earlier
+	if t.always {
+		t.looking = lookRegions
+	} else if err == nil && (t.looking <= 0 || t.seen > lookLength) {
+		err = t.endLook()
+	}
+	return next, err
+}
+
+// look notes the shapes of a region's live registers.
+func (t *tuner) look(warp uint32, mask lanes.Mask, region uint32) *watched {
+	live, w := t.program.Regions[region].Live, t.regions[region]
+	if w == nil {
+		w = &watched{Sketch: lanes.Sketch{Region: region, Live: make([]lanes.Shape, len(live))}}
+		t.regions[region] = w
+	}
+	if !t.always && (w.fits || w.sampled == samples) {
+		return w
+	}
+	w.sampled++
+	for first := 0; first < lanes.Width; first += lanes.Group {
+		group := mask & ((1<<lanes.Group - 1) << first)
+		if group.Count() < 2 {
+			continue
+		}
+		for i, slot := range live {
+			if !w.Live[i].Varies {
+				w.Live[i] = w.Live[i].Or(shapeOf(t.machine.Memory[warp+slot.Offset:], slot.Bytes, group))
+			}
+		}
+	}
+	return w
+}
+
+// shapeOf takes a register's lanes, and at least two of them.
+func shapeOf(values []byte, bytes uint32, group lanes.Mask) lanes.Shape {
+	first, second := group.First(), (group & (group - 1)).First()
+	above := func(lane int) int64 {
+		if bytes == 4 {
+			return int64(int32(binary.LittleEndian.Uint32(values[4*lane:]) - binary.LittleEndian.Uint32(values[4*first:])))
+		}
+		return int64(binary.LittleEndian.Uint64(values[8*lane:]) - binary.LittleEndian.Uint64(values[8*first:]))
+	}
+	stride := above(second) / int64(second-first)
+	for lane := range group.Lanes() {
+		if above(lane) != stride*int64(lane-first) {
+			return lanes.Shape{Known: true, Varies: true}
+		}
+	}
+	return lanes.Shape{Known: true, Stride: stride}
+}
+
+// endLook tunes the regions that have come to be worth it. Without any, the next look is longer in coming.
+func (t *tuner) endLook() error {
+	var due []*watched
+	for _, region := range slices.Sorted(maps.Keys(t.regions)) {
+		w := t.regions[region]
+		w.lost, w.turns, w.sampled = w.lost+w.turns*(t.work+t.seen)/max(t.seen, lookLength), 0, 0
+		if w.lost > worthwhile && w.outdated() {
+			due = append(due, w)
+		}
+	}
+	if t.work, t.looking = 0, 0; due == nil {
+		t.period = min(2*t.period, longestPeriod)
+		return nil
+	}
+	t.period = max(t.period/2, firstPeriod)
+	return t.tune(due)
+}
+
+func (t *tuner) tune(regions []*watched) error {
+	var sketches []lanes.Sketch
+	for _, w := range regions {
+		w.lost, w.tuned, w.isTuned = 0, slices.Clone(w.Live), true
+		sketches = append(sketches, w.Sketch)
+	}
+	module := t.program.Tune(t.name, sketches, t.always)
+	if module == nil {
+		return nil
+	}
+	_, err := t.machine.instantiate(context.Background(), module, "")
+	return err
+}
