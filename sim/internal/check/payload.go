@@ -54,7 +54,7 @@ func (c *Checker) payload(w *Warp, s *site, row *lanes.Row) error {
 			case !stores:
 				c.noteRead(cl, t.access, lane)
 				continue
-			case cl.read == nil:
+			case cl.read == nil || cl.dropSettledReads(w.node):
 				cl.write, cl.writeLane, cl.value = t.access, uint8(lane), uint32(row.Value[lane])
 				continue
 			}
@@ -70,7 +70,8 @@ func (c *Checker) payload(w *Warp, s *site, row *lanes.Row) error {
 func (c *Checker) settledReads(t *touch, row *lanes.Row, left lanes.Mask) lanes.Mask {
 	a, node, z := t.access, t.warp.node, t.zone
 	room := z.end - z.start - cellBytes
-	var settled *access
+	// settled is a write that all lanes come after, and stranger a read of which none knows.
+	var settled, stranger *access
 	for left != 0 {
 		lane := left.First()
 		pointer := row.Pointer[lane]
@@ -81,11 +82,17 @@ func (c *Checker) settledReads(t *touch, row *lanes.Row, left lanes.Mask) lanes.
 		if old := cl.write; cl.special || old == nil && z.isShared() {
 			break
 		} else if old != settled && old != nil {
-			if settled = old; old.warp.node != node || old.time > node.synced {
+			if settled = old; !node.settled(old) {
 				break
 			}
 		}
-		if cl.read != a {
+		switch old := cl.read; {
+		case old == a:
+		case old != nil && (old == stranger || t.warp.knowsNothingOf(old)):
+			stranger = old
+			c.setAside(cl, a, lane)
+			cl.read, cl.readLanes = a, 0
+		default:
 			c.noteRead(cl, a, lane)
 		}
 		// Neighbours often read one word.
@@ -133,7 +140,7 @@ func (c *Checker) againstWeak(t *touch, cl *cell) {
 	c.against(t, reader{cl.read, cl.readLanes}, false)
 	if cl.more != nil {
 		for _, r := range cl.more.readers {
-			if node := t.warp.node; r.warp.node != node || r.time > node.synced {
+			if !t.warp.node.settled(r.access) {
 				c.against(t, r, false)
 			}
 		}

@@ -98,8 +98,29 @@ func (c *Checker) noteRead(cl *cell, a *access, lane int) {
 	if old := cl.read; old == a {
 		bit |= cl.readLanes
 	} else if old != nil && (old.traits != a.traits || a.is(strong) || a.warp.unseen(lane, old.warp, old.time, cl.readLanes) != 0) {
-		m := cl.extended()
-		m.readers = c.add(m.readers, reader{old, cl.readLanes}, a, lane)
+		c.setAside(cl, a, lane)
 	}
 	cl.read, cl.readLanes = a, bit
+}
+
+// setAside keeps a cell's newest read, for which the next one cannot stand.
+func (c *Checker) setAside(cl *cell, next *access, lane int) {
+	m := cl.extended()
+	m.readers = c.add(m.readers, reader{cl.read, cl.readLanes}, next, lane)
+}
+
+// dropSettledReads forgets a cell's reads if all are settled, and reports whether they were.
+func (c *cell) dropSettledReads(n *Node) bool {
+	if !n.settled(c.read) {
+		return false
+	}
+	if m := c.more; m != nil {
+		if slices.ContainsFunc(m.readers, func(r reader) bool { return !n.settled(r.access) }) {
+			return false
+		}
+		clear(m.readers)
+		m.readers = m.readers[:0]
+	}
+	c.read, c.readLanes = nil, 0
+	return true
 }

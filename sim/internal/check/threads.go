@@ -124,6 +124,14 @@ func (w *Warp) unseen(lane int, other *Warp, t tick, mask lanes.Mask) lanes.Mask
 	return w.clocks[lane].unseen(other, t, mask)
 }
 
+// settled reports whether an access is the node's own, from before its last whole barrier.
+func (n *Node) settled(a *access) bool { return a.warp.node == n && a.time <= n.synced }
+
+// knowsNothingOf reports whether no lane's part in an access happens before what any lane of this warp does now.
+func (w *Warp) knowsNothingOf(a *access) bool {
+	return !w.apart && a.warp != w && w.unseen(0, a.warp, a.time, lanes.All) == lanes.All
+}
+
 func (w *Warp) learnAll(k *clock) {
 	if w.apart || w.clocks[0] != k {
 		for lane := range w.clocks {
