@@ -12,7 +12,7 @@ import (
 
 // once does an instruction for the group's first lane alone, which with the result's stride gives every lane's.
 func (v *vectorEmitter) once(in *isa.Inst, result lanes.Shape) {
-	if result != uniform && needsGuard(in) {
+	if needsGuard(in) {
 		v.guard(in)
 	}
 	operations[in.Op](v.emitter, in)
@@ -36,8 +36,8 @@ func (v *vectorEmitter) spreadResults(in *isa.Inst, result lanes.Shape) {
 // guard retreats unless the instruction keeps its operand's stride for these values.
 func (v *vectorEmitter) guard(in *isa.Inst) {
 	i := slices.IndexFunc(in.Src, func(o isa.Operand) bool { return v.shapes.operand(o).Stride != 0 })
-	if in.Op != "or" && i > 0 {
-		// It is a mad's addend, which is wide already.
+	if i < 0 || in.Op != "or" && i > 0 {
+		// Nothing has a stride, or only a mad's addend, which is wide already.
 		return
 	}
 	stride, first := v.shapes.operand(in.Src[i]).Stride, v.temp(v.read(in.Src[i]))

@@ -39,12 +39,21 @@ type shapes struct {
 	early map[*isa.Inst]bool
 }
 
-// maxFaultLength keeps the registers of a block that faults within lanes.MaxSpilled.
-const maxFaultLength = lanes.MaxSpilled / 6
+const (
+	maxFaultLength = 8
+	// maxSpilled keeps a spill out of what follows the lanes.Control, which is the log or a mailbox.
+	maxSpilled = int(min(lanes.MaxSpilled, (lanes.LogAddress-atSpill)/(8*lanes.Group)))
+)
 
-// faults reports whether a block ends by recording a fault, which ends the run.
+// faults reports whether a block ends by recording a fault, which ends the run, and is small enough to do lane by lane.
 func faults(b *flow.Block) bool {
-	return b != b.Region.Blocks[0] && len(b.Insts) > 0 && len(b.Insts) <= maxFaultLength && b.Insts[len(b.Insts)-1].Mark == isa.MarkFault
+	if b == b.Region.Blocks[0] || len(b.Insts) == 0 || len(b.Insts) > maxFaultLength || b.Insts[len(b.Insts)-1].Mark != isa.MarkFault {
+		return false
+	}
+	regs := map[*ptxtree.Reg]bool{}
+	note := func(reg *ptxtree.Reg) { regs[reg] = true }
+	b.Registers(note, note)
+	return len(regs) <= maxSpilled
 }
 
 func (s *shapes) stays(from, to *flow.Block) bool {
