@@ -49,8 +49,10 @@ func profileTable(p *event.Profile) string {
 		}
 		row(strings.ReplaceAll(Harmless(event.Place{File: line.File, Line: line.Line}.String()), "\t", " "), line.Counts, string(source))
 	}
-	row("total", p.Total(), "")
+	total := p.Total()
+	row("total", total, "")
 	_ = table.Flush()
+	fmt.Fprintf(&text, "In all, %s and %s.\n", count(int(total.GlobalSectors), "sector"), count(int(total.Barriers), "barrier"))
 	if left := len(own) - len(shown); left > 0 {
 		fmt.Fprintf(&text, "%s with less cost left out; --json has them all\n", count(left, "line"))
 	}
