@@ -151,7 +151,8 @@ func (c *Checker) fence(w *Warp, lane int, s *site) {
 		if s.Scope == lanes.NodeScope {
 			w.node.flushed = join(w.node.flushed, past.asClock())
 		} else {
-			c.flushed = join(c.flushed, past.asClock())
+			// The host's atomic stores are sequentially consistent.
+			c.flushed = join(c.flushed, past.asClock()).raise(c.host.warp.time, c.host.warp.node.id)
 		}
 	}
 	w.time = c.tick()

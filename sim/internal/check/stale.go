@@ -9,10 +9,14 @@ const (
 	maxWitnesses = 16
 )
 
-// keepOlder links a new version to the one before. The host's writes are seen at once,
-// and so are volatile ones, of which the log does not say what they replaced.
+// keepOlder links a new version to the one before. Volatile writes
+// are seen at once, since the log does not say what they replaced.
 func (c *Checker) keepOlder(v, old *version) {
-	if c.options.Staleness == 0 || v.write.warp == c.host.warp || !v.write.site.Strong() {
+	if c.options.Staleness == 0 || !v.write.site.Strong() {
+		return
+	}
+	if v.write.warp == c.host.warp && old.write == nil && old.value == v.value {
+		// The host does not say either, and nobody had read the word.
 		return
 	}
 	v.older = old
