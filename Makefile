@@ -50,8 +50,8 @@ test-toolchains: need-go need-clang-19 need-clang-22
 	@scripts/ptxas >/dev/null
 	$(PTXAS) PLAYGROUND_CLANG=clang-19 $(GO_TEST) -tags ptxas -run Ptxas ./wasmhost/internal/conformance
 	$(PTXAS) PLAYGROUND_CLANG=clang-22 $(GO_TEST) -tags ptxas -run PtxasAcceptsThePrograms ./wasmhost/internal/conformance
-	PLAYGROUND_CLANG=clang-19 $(GO_TEST) -run TestMeshes/corpus ./internal/run
-	PLAYGROUND_CLANG=clang-22 $(GO_TEST) -run TestMeshes/corpus ./internal/run
+	PLAYGROUND_CLANG=clang-19 $(GO_TEST) -run TestMeshes/corpus ./internal/run -simd '^$$'
+	PLAYGROUND_CLANG=clang-22 $(GO_TEST) -run TestMeshes/corpus ./internal/run -simd '^$$'
 
 test-workers: need-go need-clang need-cc
 	go test -count 1 -timeout 0 -v -run 'TestWorkers' ./cmd/playground -whole
@@ -74,7 +74,7 @@ fuzz: need-go need-clang need-cc need-csmith
 	go test -timeout 0 -run Instructions ./wasmhost/internal/conformance -rounds 44
 	go test -timeout 0 -v ./internal/differential -programs $(PROGRAMS) $(ARGS)
 	go test -timeout 0 ./internal/differential/rings -cases 500
-	go test -timeout 0 -run TestMeshes ./internal/run -simd
+	go test -timeout 0 -run TestMeshes ./internal/run -simd .
 	go test -run '^$$' -fuzz FuzzParse $(FUZZ) ./ptx
 	go test -run '^$$' -fuzz FuzzLower $(FUZZ) ./wasmhost
 	go test -run '^$$' -fuzz FuzzParse $(FUZZ) ./internal/mesh

@@ -69,9 +69,9 @@ func judge(t *testing.T, path string) {
 	}
 	req := read(t, path)
 	twin, hasTwin := repaired(req)
-	if *simd || strings.Contains(t.Name(), "corpus/") && !strings.Contains(t.Name(), "/bench/") {
+	if regexp.MustCompile(*simd).MatchString(t.Name()) {
 		raceFree := slices.Equal(header["want"], []string{"ok"})
-		if wantSameInSIMD(t, req, raceFree); header["unchecked"] == nil && !strings.Contains(t.Name(), "/bench/") && (*simd || !raceFree) {
+		if wantSameInSIMD(t, req, raceFree); header["unchecked"] == nil && !strings.Contains(t.Name(), "/bench/") {
 			wantSameInSIMD(t, checked(req, 1), raceFree)
 		}
 	}
@@ -109,7 +109,7 @@ func judge(t *testing.T, path string) {
 	}
 }
 
-var simd = flag.Bool("simd", false, "compare SIMD code with scalar code on every mesh, and not on the corpus alone")
+var simd = flag.String("simd", "corpus/(ok|bugs)/", "a pattern for the meshes on which SIMD code is compared with scalar code")
 
 // wantSameInSIMD holds a mesh without races to the scalar run's output and time, and any other to its findings.
 func wantSameInSIMD(t *testing.T, req Request, raceFree bool) {
