@@ -71,7 +71,7 @@ lint-c: need-clang
 	scripts/lint-c
 
 fuzz: need-go need-clang need-cc need-csmith
-	go test -timeout 0 -run Instructions ./wasmhost/internal/conformance -rounds 44
+	go test -timeout 0 -run 'Instructions|Shapes' ./wasmhost/internal/conformance -rounds 44
 	go test -timeout 0 -v ./internal/differential -programs $(PROGRAMS) $(ARGS)
 	go test -timeout 0 ./internal/differential/rings -cases 500
 	go test -timeout 0 -run TestMeshes ./internal/run -simd .

@@ -59,7 +59,10 @@ type Control struct {
 }
 
 // MaxSpilled is the most registers that SIMD code can work on one lane at a time.
-const MaxSpilled = 48
+const MaxSpilled = 31
+
+// The Control must end before the log begins.
+const _ = LogAddress - unsafe.Sizeof(Control{})
 
 // Effects says what lanes did to memory that others can see.
 type Effects uint32

@@ -39,11 +39,7 @@ type shapes struct {
 	early map[*isa.Inst]bool
 }
 
-const (
-	maxFaultLength = 8
-	// maxSpilled keeps a spill out of what follows the lanes.Control, which is the log or a mailbox.
-	maxSpilled = int(min(lanes.MaxSpilled, (lanes.LogAddress-atSpill)/(8*lanes.Group)))
-)
+const maxFaultLength = 8
 
 // faults reports whether a block ends by recording a fault, which ends the run, and is small enough to do lane by lane.
 func faults(b *flow.Block) bool {
@@ -53,7 +49,7 @@ func faults(b *flow.Block) bool {
 	regs := map[*ptxtree.Reg]bool{}
 	note := func(reg *ptxtree.Reg) { regs[reg] = true }
 	b.Registers(note, note)
-	return len(regs) <= maxSpilled
+	return len(regs) <= lanes.MaxSpilled
 }
 
 func (s *shapes) stays(from, to *flow.Block) bool {
