@@ -40,11 +40,12 @@ type placement struct {
 	rounds, schedules            int
 }
 
+// The schedules are so many that the rarest outcome comes about twenty times, whatever the compiler makes of the frame.
 var placements = []placement{
-	{name: "lanes", programs: 1, nodes: 1, warps: 1, team: 1, rounds: 24, schedules: 15},
-	{name: "warps", programs: 1, nodes: 1, warps: 4, team: 32, rounds: 24, schedules: 8},
-	{name: "nodes", programs: 1, nodes: 4, warps: 2, team: 64, rounds: 24, schedules: 8},
-	{name: "programs", programs: 2, nodes: 1, warps: 1, team: 32, rounds: 24, schedules: 8},
+	{name: "lanes", programs: 1, nodes: 1, warps: 1, team: 1, rounds: 24, schedules: 57},
+	{name: "warps", programs: 1, nodes: 1, warps: 4, team: 32, rounds: 24, schedules: 43},
+	{name: "nodes", programs: 1, nodes: 4, warps: 2, team: 64, rounds: 24, schedules: 43},
+	{name: "programs", programs: 2, nodes: 1, warps: 1, team: 32, rounds: 24, schedules: 43},
 }
 
 func (p placement) isApart() bool { return p.programs*p.nodes > 1 }
