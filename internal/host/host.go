@@ -146,7 +146,7 @@ func (h *Host) install(m *mesh.Mesh) error {
 			s.programs = append(s.programs, &Program{
 				host: h, spec: spec, system: k,
 				slot:    mb.Install(spec, h.dev.Scratch(k, spec.Slot)),
-				results: map[uint32]result{},
+				results: results{},
 			})
 			lockstep = lockstep || spec.Lockstep
 		}

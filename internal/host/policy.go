@@ -76,7 +76,7 @@ func (p *Program) runPolicy() (due time.Duration) {
 	for p.policy.unpublished > 0 && p.slot.Ring.HasRoom() {
 		ticket := p.post(abi.OpTask, uint32(p.spec.Fanout-p.policy.unpublished))
 		// The number may have been the script's, 2^32 tickets ago.
-		delete(p.results, ticket)
+		p.results.forget(ticket)
 		p.policy.unpublished--
 	}
 	return due

@@ -17,8 +17,8 @@ type Program struct {
 	system int
 	slot   *mailbox.Slot
 
-	// results has every ticket but the policy's, from its publication on.
-	results map[uint32]result
+	// results has every ticket but the policy's.
+	results results
 	// published counts all tickets, without wrapping.
 	published uint64
 	policy    policy
@@ -26,11 +26,6 @@ type Program struct {
 	errands []errand
 	// line is what the program has printed since its last newline.
 	line []byte
-}
-
-type result struct {
-	value uint32
-	done  bool
 }
 
 // Spec is the program's manifest.
@@ -66,12 +61,12 @@ func (p *Program) Wait(ticket uint32) (uint32, error) {
 	if err := p.host.moment(); err != nil {
 		return 0, err
 	}
-	r, known := p.results[ticket]
+	r := p.results.of(ticket)
 	switch {
-	case !known && uint64(p.slot.Ring.Next()-1-ticket) < p.published:
+	case !r.kept && uint64(p.slot.Ring.Next()-1-ticket) < p.published:
 		return 0, misusef("ticket %d of %s belongs to its policy, whose results are not kept", ticket, p).
 			WithHint("wait for a ticket that publish returned, or call stop to wait for the policy's")
-	case !known:
+	case !r.kept:
 		return 0, misusef("ticket %d of %s has not been published", ticket, p).
 			WithHint("wait for a ticket that publish returned for this same program")
 	case !r.done && !p.running():
@@ -177,7 +172,7 @@ func (p *Program) awaitRoom() error {
 // publish adds a ticket whose result is kept. The ring must have room.
 func (p *Program) publish(op, arg uint32) uint32 {
 	ticket := p.post(op, arg)
-	p.results[ticket] = result{}
+	p.results.keep(ticket)
 	return ticket
 }
 
@@ -188,9 +183,7 @@ func (p *Program) post(op, arg uint32) uint32 {
 }
 
 func (p *Program) finished(done mailbox.Done) {
-	if _, kept := p.results[done.Ticket]; kept {
-		p.results[done.Ticket] = result{value: done.Result, done: true}
-	} else {
+	if !p.results.finish(done.Ticket, done.Result) {
 		p.policy.unfinished--
 	}
 	task := event.Task{
@@ -212,10 +205,10 @@ func (p *Program) awaitTicket(ticket uint32) (uint32, error) {
 
 // await waits for a ticket of p.results. what names it, should it never finish.
 func (p *Program) await(ticket uint32, what func() string) (uint32, error) {
-	if err := p.host.wait(func() bool { return p.results[ticket].done }); err != nil {
+	if err := p.host.wait(func() bool { return p.results.of(ticket).done }); err != nil {
 		return 0, waitingFor(err, "%s of %s", what(), p)
 	}
-	return p.results[ticket].value, p.host.catchUp(p)
+	return p.results.of(ticket).value, p.host.catchUp(p)
 }
 
 func misusef(format string, args ...any) *event.Finding {

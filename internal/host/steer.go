@@ -113,14 +113,14 @@ func (p *Program) runErrands() {
 		return
 	}
 	p.errands = slices.DeleteFunc(p.errands, func(e errand) bool {
-		if !e.published || !p.results[e.ticket].done {
+		if !e.published || !p.results.of(e.ticket).done {
 			return false
 		}
-		outcome := Outcome{Done: true, Ticket: e.ticket, Result: p.results[e.ticket].value}
+		outcome := Outcome{Done: true, Ticket: e.ticket, Result: p.results.of(e.ticket).value}
 		if e.isRequest {
 			outcome.Response, _ = p.slot.Response()
 		}
-		delete(p.results, e.ticket)
+		p.results.forget(e.ticket)
 		e.answer(outcome)
 		return true
 	})

@@ -20,7 +20,8 @@ func (m memory) part(off, bytes uint32) memory {
 	return memory{m.bytes[off : off+bytes : off+bytes], m.start + off, m.observe}
 }
 
-func (m memory) tell(how device.Access, off uint32, bytes int) {
+// tell takes a pointer, since a copy would cost more than the load that it tells of.
+func (m *memory) tell(how device.Access, off uint32, bytes int) {
 	if m.observe != nil && bytes > 0 {
 		m.observe(how, m.start+off, uint32(bytes))
 	}

@@ -15,9 +15,11 @@ type Ring struct {
 	// collected is what P_DONE reads when there is nothing to collect.
 	collected uint32
 	// busy has a bit for each result cell that belongs to a ticket in flight.
-	busy    uint64
-	flights [abi.ResultCells]struct{ ticket, op uint32 }
-	entries [abi.RingCells]entry
+	busy uint64
+	// likeliest is the cell after the last that finished, since tickets tend to finish in turn.
+	likeliest int
+	flights   [abi.ResultCells]struct{ ticket, op uint32 }
+	entries   [abi.RingCells]entry
 	// used counts the entries that have held a ticket.
 	used int
 }
@@ -91,11 +93,13 @@ func (r *Ring) Publish(op, arg uint32) uint32 {
 
 // Collect appends the tickets that have finished since the last call, and frees their cells.
 func (r *Ring) Collect(into []Done) []Done {
-	if r.busy == 0 || r.ctl.load(abi.CtlDone) == r.collected {
+	if r.busy == 0 {
 		return into
 	}
-	for left := r.busy; left != 0; left &= left - 1 {
-		i := bits.TrailingZeros64(left)
+	// A node marks its cell before it counts, so one that the search stops short of is still to be announced.
+	announced, first := r.ctl.load(abi.CtlDone), r.likeliest
+	for left := bits.RotateLeft64(r.busy, -first); left != 0 && r.collected != announced; left &= left - 1 {
+		i := (first + bits.TrailingZeros64(left)) % abi.ResultCells
 		cell := r.cell(i)
 		if cell.load(abi.ResultPhase) != abi.PhaseDone {
 			continue
@@ -109,7 +113,7 @@ func (r *Ring) Collect(into []Done) []Done {
 			e.done, e.node, e.result = true, done.Node, done.Result
 		}
 		r.busy &^= 1 << i
-		r.collected++
+		r.collected, r.likeliest = r.collected+1, (i+1)%abi.ResultCells
 		into = append(into, done)
 	}
 	return into
