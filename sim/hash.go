@@ -26,8 +26,6 @@ func (h *hasher) sum(bytes []byte) uint64 {
 // fold adds a fingerprint to a running one. The result is never 0.
 func fold(running, next uint64) uint64 { return (running*0x9e3779b97f4a7c15 + next + running>>29) | 1 }
 
-func (h *hasher) addWord(word uint32) { h.buffer = binary.LittleEndian.AppendUint32(h.buffer, word) }
-
 func (h *hasher) addRegisters(block []byte, mask lanes.Mask, registers []lanes.Register) {
 	for left := uint64(mask); left != 0; {
 		// Adding its lowest bit carries to the end of the first run of lanes.
@@ -68,27 +66,58 @@ func (w *warp) eachGroup(mask lanes.Mask, visit func(g group, at *lanes.Site)) {
 	}
 }
 
-// hashRegisters covers where the lanes are and the live registers of their current functions.
-func (s *simulator) hashRegisters(w *warp, mask lanes.Mask) uint64 {
-	h, block := &s.hasher, s.bytes(w.block)
-	var total uint64
+// passing are the registers between a lane and the scheduler that matter while it waits at a site, or at none.
+func passing(at *lanes.Site) []lanes.Register {
+	if at == nil {
+		return resultRegisters
+	}
+	return argRegisters[:at.Args]
+}
+
+// glance covers where the lanes are, and the live registers of each group's first lane. Most states differ in that already.
+func (s *simulator) glance(w *warp, mask lanes.Mask) (total uint64) {
+	block := s.bytes(w.block)
 	w.eachGroup(mask, func(g group, at *lanes.Site) {
-		h.buffer = h.buffer[:0]
-		h.addWord(g.region<<1 | bit(at != nil))
-		h.addWord(uint32(g.mask))
-		h.addRegisters(block, g.mask, w.node.kernel.Regions[g.region].Live)
-		if at != nil {
-			h.addRegisters(block, g.mask, argRegisters[:at.Args])
-		} else {
-			h.addRegisters(block, g.mask, resultRegisters)
-		}
+		own, lane := uint64(g.region<<1|bit(at != nil))<<32|uint64(g.mask), uint32(g.mask.First())
+		own = mixRegisters(own, block, lane, w.node.kernel.Regions[g.region].Live)
 		// A sum, since the order in which lanes came to wait does not matter.
-		total += h.sum(h.buffer)
+		total += mix(mixRegisters(own, block, lane, passing(at)), 0)
 	})
 	return total
 }
 
-// hashStacks covers the rest of the lanes' state: their frames, and their callers' registers.
+func mix(running, next uint64) uint64 {
+	product := (running ^ running>>32) * 0x9e3779b97f4a7c15
+	return product + next
+}
+
+func mixRegisters(running uint64, block []byte, lane uint32, registers []lanes.Register) uint64 {
+	for _, r := range registers {
+		if r.Bytes == 8 {
+			running = mix(running, binary.LittleEndian.Uint64(block[r.Offset+8*lane:]))
+		} else {
+			running = mix(running, uint64(binary.LittleEndian.Uint32(block[r.Offset+4*lane:])))
+		}
+	}
+	return running
+}
+
+// hashRest covers all of the lanes' state that glance leaves out. It is never 0.
+func (s *simulator) hashRest(w *warp, mask lanes.Mask) uint64 {
+	h, block := &s.hasher, s.bytes(w.block)
+	var total uint64
+	w.eachGroup(mask, func(g group, at *lanes.Site) {
+		if others := g.mask & (g.mask - 1); others != 0 {
+			h.buffer = binary.LittleEndian.AppendUint32(h.buffer[:0], uint32(others))
+			h.addRegisters(block, others, w.node.kernel.Regions[g.region].Live)
+			h.addRegisters(block, others, passing(at))
+			total += h.sum(h.buffer)
+		}
+	})
+	return fold(total, s.hashStacks(w, mask))
+}
+
+// hashStacks covers the lanes' frames, and their callers' registers.
 func (s *simulator) hashStacks(w *warp, mask lanes.Mask) uint64 {
 	h, block, k := &s.hasher, s.bytes(w.block), w.node.kernel
 	var total uint64
@@ -100,12 +129,12 @@ func (s *simulator) hashStacks(w *warp, mask lanes.Mask) uint64 {
 			total += fold(h.sum(h.buffer), h.sum(s.bytes(extent{bottom, top - bottom})))
 		}
 	})
-	return total | 1
+	return total
 }
 
 func (s *simulator) hashWarps(warps []*warp) (total uint64) {
 	for _, w := range warps {
-		total = fold(fold(total, s.hashRegisters(w, w.live)), s.hashStacks(w, w.live))
+		total = fold(fold(total, s.glance(w, w.live)), s.hashRest(w, w.live))
 	}
 	return total
 }

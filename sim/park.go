@@ -64,13 +64,13 @@ func (s *simulator) probeWarp(w *warp) verdict {
 	p, changes := &w.probe, s.changes+w.node.changes
 	// Lanes at a barrier cannot have moved: reaching or leaving one resets the probe.
 	moving := w.live &^ w.waiting(lanes.Barrier)
-	quick := s.hashRegisters(w, moving)
+	quick := s.glance(w, moving)
 	if p.looks++; p.renewAt > 0 && quick == p.quick {
 		if w.readyLanes()&^w.ranInProbe != 0 {
 			return verdict{}
 		}
 		w.ranInProbe = 0
-		full := s.hashStacks(w, moving)
+		full := s.hashRest(w, moving)
 		if full == p.full {
 			p.looks = 0
 			return p.repeated(changes)
@@ -91,12 +91,12 @@ func (s *simulator) probeWarp(w *warp) verdict {
 func (s *simulator) probeNode(n *node) verdict {
 	p, first := &n.probe, n.warps[0]
 	p.looks++
-	if p.full != 0 && p.looks <= nodePeriod && s.hashRegisters(first, first.live) == p.quick && s.hashNode(n) == p.full {
+	if p.full != 0 && p.looks <= nodePeriod && s.glance(first, first.live) == p.quick && s.hashNode(n) == p.full {
 		p.looks = 0
 		return p.repeated(s.changes)
 	}
 	if p.looks > max(p.renewAt, nodePatience) {
-		*p = probe{renewAt: min(2*p.looks, maxPeriod), quick: s.hashRegisters(first, first.live), full: s.hashNode(n), changes: s.changes}
+		*p = probe{renewAt: min(2*p.looks, maxPeriod), quick: s.glance(first, first.live), full: s.hashNode(n), changes: s.changes}
 		for _, w := range n.warps {
 			w.mem.PolledAt = [lanes.Width]lanes.Next{}
 		}
