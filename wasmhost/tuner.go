@@ -51,13 +51,20 @@ type watched struct {
 	// tuned is the shapes that its SIMD code counts on, if isTuned.
 	tuned   []lanes.Shape
 	isTuned bool
+	// tunedCautious is what Cautious was then.
+	tunedCautious bool
 	// sampled counts this look's samples. None is taken while the region fits, which is to say runs as SIMD.
 	sampled int
 	fits    bool
 }
 
 // outdated reports whether the region lacks SIMD code for the shapes seen.
-func (w *watched) outdated() bool { return !w.isTuned || !slices.Equal(w.tuned, w.Live) }
+func (w *watched) outdated() bool {
+	return !w.isTuned || !slices.Equal(w.tuned, w.Live) || w.Cautious != w.tunedCautious
+}
+
+// ranScalar is told of scalar work. If the shapes do not explain that, tiny floats may.
+func (w *watched) ranScalar() { w.Cautious = w.Cautious || !w.outdated() }
 
 func newTuner(c *Code, tuning Tuning) *tuner {
 	t := &tuner{Code: c, always: tuning == Always, period: firstPeriod, regions: map[uint32]*watched{}}
@@ -86,7 +93,9 @@ func (t *tuner) step(warp uint32, mask lanes.Mask, region, stopAt uint32) (next 
 		t.control.Untuned = 0
 		next, err = t.call(warp, mask, region, 0)
 		w.turns += int64(t.control.Untuned) / int64(t.program.Regions[region].Cost)
-		w.fits = t.control.Untuned == 0
+		if w.fits = t.control.Untuned == 0; t.always && !w.fits {
+			w.ranScalar()
+		}
 		t.seen, t.looking = t.seen+int64(t.control.Untuned), t.looking-1
 		if err != nil || next&lanes.Stop != 0 || t.control.Effects&lanes.Idled != 0 {
 			break
@@ -156,7 +165,10 @@ func (t *tuner) endLook() error {
 	for _, region := range slices.Sorted(maps.Keys(t.regions)) {
 		w := t.regions[region]
 		w.lost, w.turns, w.sampled = w.lost+w.turns*(t.work+t.seen)/max(t.seen, lookLength), 0, 0
-		if w.lost > worthwhile && w.outdated() {
+		if w.lost <= worthwhile {
+			continue
+		}
+		if w.ranScalar(); w.outdated() {
 			due = append(due, w)
 		}
 	}
@@ -171,7 +183,7 @@ func (t *tuner) endLook() error {
 func (t *tuner) tune(regions []*watched) error {
 	var sketches []lanes.Sketch
 	for _, w := range regions {
-		w.lost, w.tuned, w.isTuned = 0, slices.Clone(w.Live), true
+		w.lost, w.tuned, w.isTuned, w.tunedCautious = 0, slices.Clone(w.Live), true, w.Cautious
 		sketches = append(sketches, w.Sketch)
 	}
 	module := t.program.Tune(t.name, sketches, t.always)

@@ -131,4 +131,6 @@ func (s Shape) Or(other Shape) Shape {
 type Sketch struct {
 	Region uint32
 	Live   []Shape
+	// Cautious code does not count on floats being far from subnormal.
+	Cautious bool
 }

@@ -33,6 +33,9 @@ type vectorEmitter struct {
 	// blockEnd is for when no lane is active any more, and retreat gives the turn to the scalar code.
 	blockEnd, retreat wasm.Label
 	retreats          bool
+	// cautious code makes no bets.
+	cautious bool
+	bets     bets
 }
 
 // tune is lanes.Program.Tune.
@@ -43,7 +46,7 @@ func (l *lowering) tune(base string, sketches []lanes.Sketch, evenSparse bool) [
 	for _, sketch := range sketches {
 		if r := l.Regions[sketch.Region]; l.suitsVectors(r) {
 			e, mask := tuned.newEmitter(r)
-			v := &vectorEmitter{emitter: e, shapes: findShapes(l.Program, r, sketch.Live)}
+			v := &vectorEmitter{emitter: e, shapes: findShapes(l.Program, r, sketch.Live), cautious: sketch.Cautious}
 			v.eachGroup(mask, evenSparse)
 			tuned.module.Replace(r.ID, tuned.module.AddFunc(i32, e.Func))
 			count++
@@ -90,6 +93,7 @@ func (v *vectorEmitter) eachGroup(mask wasm.Local, evenSparse bool) {
 	for _, b := range v.region.Blocks {
 		v.waiting[b] = v.NewLocal(i32)
 	}
+	v.declareBets()
 	if !evenSparse {
 		v.If(mask.Popcnt().Lt(false, c32(fewLanes)))
 		v.Return(v.callScalar(mask.Expr))
@@ -181,6 +185,7 @@ func (v *vectorEmitter) handOver() {
 
 func (v *vectorEmitter) vectorBlock(b *flow.Block) {
 	v.block, v.blockEnd, v.flushed = b, v.Block(), map[*ptxtree.Reg]bool{}
+	v.bets.grains, v.bets.unproven = map[*ptxtree.Reg]int{}, map[*ptxtree.Reg]bool{}
 	if b == v.region.Blocks[0] {
 		v.Set(v.active, v.alive.Expr)
 	} else {
@@ -192,6 +197,7 @@ func (v *vectorEmitter) vectorBlock(b *flow.Block) {
 		v.instruction(in)
 		v.freeTemps()
 	}
+	v.settleBets()
 	switch in := b.End; {
 	case in != nil && in.Stops():
 		site, args := stopSite(in, b.Succs[0].Region)
@@ -268,6 +274,11 @@ func (v *vectorEmitter) noteLeaving(mask, next wasm.Expr) {
 
 // instruction picks the cheapest way that the shapes allow.
 func (v *vectorEmitter) instruction(in *isa.Inst) {
+	if v.mayBet(in) {
+		v.unflushed(in)
+		return
+	}
+	v.beforeOther(in)
 	result := v.shapes.result(in)
 	switch _, logged := v.Row(in); {
 	case in.Base != nil && (in.Op == "ld" || in.Op == "st") && !in.Orders():

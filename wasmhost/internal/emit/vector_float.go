@@ -36,10 +36,15 @@ func (v *vectorEmitter) floatInput(in *isa.Inst, i int) vectors {
 	return v.flushVectors(v.readVectors(o))
 }
 
-// floats returns nil for what it cannot do.
-func (v *vectorEmitter) floats(in *isa.Inst) vectors {
-	x := func(i int) vectors { return v.floatInput(in, i) }
-	single, ftz := in.T == ptxtree.F32, in.Has("ftz")
+// floats flushes if ftz is set, and returns nil for what it cannot do.
+func (v *vectorEmitter) floats(in *isa.Inst, ftz bool) vectors {
+	x := func(i int) vectors {
+		if ftz {
+			return v.floatInput(in, i)
+		}
+		return v.readVectors(in.Src[i])
+	}
+	single := in.T == ptxtree.F32
 	switch {
 	case in.Op == "cvt":
 		return v.conversions(in)

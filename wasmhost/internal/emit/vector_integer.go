@@ -26,7 +26,7 @@ func (v *vectorEmitter) arithmetic(in *isa.Inst) bool {
 	case in.Op == "setp":
 		result = v.test(in)
 	case in.T.Float() || in.U.Float():
-		result = v.floats(in)
+		result = v.floats(in, in.Has("ftz"))
 	default:
 		result = v.integers(in)
 	}

@@ -37,6 +37,8 @@ type shapes struct {
 	partial map[*flow.Block]bool
 	// early are the instructions before which a turn has changed nothing, and so can begin again as scalar code.
 	early map[*isa.Inst]bool
+	// lastEarly is the one of them that makes the first change, if any does.
+	lastEarly *isa.Inst
 }
 
 const maxFaultLength = 8
@@ -57,7 +59,7 @@ func (s *shapes) stays(from, to *flow.Block) bool {
 }
 
 func findShapes(p *flow.Program, r *flow.Region, live []lanes.Shape) *shapes {
-	s := &shapes{p, r, map[*ptxtree.Reg]lanes.Shape{}, map[*ptxtree.Reg]bool{}, map[*flow.Block]bool{}, map[*isa.Inst]bool{}}
+	s := &shapes{p, r, map[*ptxtree.Reg]lanes.Shape{}, map[*ptxtree.Reg]bool{}, map[*flow.Block]bool{}, map[*isa.Inst]bool{}, nil}
 	for i, reg := range r.Live {
 		if s.of[reg] = varying; live[i].Known && !live[i].Varies && (live[i].Stride == 0 || reg.Type.Bits() >= 32) {
 			s.of[reg] = strided(live[i].Stride)
@@ -78,6 +80,9 @@ func findShapes(p *flow.Program, r *flow.Region, live []lanes.Shape) *shapes {
 				_, fromBefore := s.of[dst.Reg]
 				s.mixed[dst.Reg], seen[dst.Reg] = fromBefore || seen[dst.Reg], true
 				early = early && !fromBefore
+			}
+			if s.early[in] && !early {
+				s.lastEarly = in
 			}
 		}
 	}
