@@ -95,6 +95,14 @@ describe("the course", () => {
     await shows(snippet.getByRole("textbox"), "arg + 40");
   });
 
+  site.visit("colours a comment of several lines as one, in a solution", async (page) => {
+    await go(page, "/projects/hashing-pipeline");
+    for (let hint = 1; hint <= 3; hint++) await button(page, `Show hint ${hint} of 3`).click();
+    await button(page, "Show the solution").click();
+    const classOf = (text: RegExp) => region(page, "Solution").getByText(text).getAttribute("class");
+    assert.equal(await classOf(/All three warps call this/), await classOf(/Pops n chunks/));
+  });
+
   site.visit("offers the solution last, resets with an undo, and copies a lesson out", async (page) => {
     await go(page, FIRST);
     for (const name of ["Show hint 1 of 2", "Show hint 2 of 2", "Show the solution"])

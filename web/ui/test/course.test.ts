@@ -153,6 +153,10 @@ test("a diff's code is not taken for its headers", () => {
     readDiff(diff).map(({ kind, text }) => `${kind} ${text}`),
     ["file a.c", "same x", "removed -- i;", "added ++ i;", "gap ", "added y"],
   );
+  assert.deepEqual(
+    readDiff(diff).flatMap(({ number }) => number ?? []),
+    [1, 2, 2, 9],
+  );
 });
 
 test("imported edits never replace others", () => {

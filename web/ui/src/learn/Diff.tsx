@@ -1,18 +1,27 @@
 import { useMemo } from "preact/hooks";
 import { readDiff } from "../state/lesson";
-import { tokensOf } from "./highlight";
+import { linesOf, type Token } from "./highlight";
 
 const TAGS = { added: "ins", removed: "del", same: "div", file: "div", gap: "div" } as const;
 
-export function Diff({ diff }: { diff: string }) {
+interface DiffProps {
+  diff: string;
+  before: Record<string, string>;
+  after: Record<string, string>;
+}
+
+export function Diff({ diff, before, after }: DiffProps) {
   return useMemo(() => {
-    let file = "";
-    const lines = readDiff(diff).map(({ kind, text }, index) => {
-      if (kind === "file") file = text;
+    let old: Token[][] = [];
+    let fresh: Token[][] = [];
+    const lines = readDiff(diff).map(({ kind, text, number }, index) => {
+      if (kind === "file")
+        [old, fresh] = [linesOf(before[text] ?? "", text), linesOf(after[text] ?? "", text)];
+      const tokens = number ? (kind === "removed" ? old : fresh)[number - 1] : [{ text, classes: "" }];
       const Tag = TAGS[kind];
       return (
         <Tag key={index} class={kind}>
-          {tokensOf(text, kind === "file" ? "" : file).map(({ text, classes }, index) => (
+          {tokens?.map(({ text, classes }, index) => (
             <span key={index} class={classes}>
               {text}
             </span>

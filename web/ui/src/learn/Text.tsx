@@ -65,7 +65,7 @@ export function Text({ tutor, lesson, course, state, reveal }: LessonProps & { r
         {solution && spoiled && (
           <section class="aside" tabIndex={-1} aria-label="Solution">
             <h2 class="eyebrow">A solution, as changes to the start</h2>
-            <Diff diff={solution.diff} />
+            <Diff diff={solution.diff} before={lesson.start} after={solution.files} />
             <button type="button" class="button" onClick={() => tutor.takeSolution(lesson)}>
               Use this solution
             </button>

@@ -18,3 +18,15 @@ export function tokensOf(code: string, file: string): Token[] {
   highlightCode(code, tree, syntax, put, () => put("\n"));
   return tokens;
 }
+
+/** A whole file's tokens, line by line, since a comment may span several. */
+export function linesOf(code: string, file: string): Token[][] {
+  const lines: Token[][] = [[]];
+  for (const { text, classes } of tokensOf(code, file)) {
+    for (const [index, part] of text.split("\n").entries()) {
+      if (index > 0) lines.push([]);
+      if (part) lines.at(-1)?.push({ text: part, classes });
+    }
+  }
+  return lines;
+}

@@ -57,21 +57,25 @@ export function solutionFor({ solution, start, fixed }: Lesson, files: Files): F
 export interface DiffLine {
   kind: "file" | "gap" | "same" | "added" | "removed";
   text: string;
+  /** A line of code's number: in the old file if it is removed, and else in the new. */
+  number?: number;
 }
 
 /** A hunk's counts say where it ends, since a line of code may look like a header. */
 export function readDiff(diff: string): DiffLine[] {
   const lines: DiffLine[] = [];
-  let left = 0;
+  let [left, before, after] = [0, 0, 0];
   for (const line of diff.split("\n")) {
-    const hunk = line.match(/^@@ -\d+,(\d+) \+\d+,(\d+) @@/);
+    const hunk = line.match(/^@@ -(\d+),(\d+) \+(\d+),(\d+) @@/);
     if (line.startsWith("\\")) continue;
     if (left > 0) {
       const kind = line[0] === "+" ? "added" : line[0] === "-" ? "removed" : "same";
       left -= kind === "same" ? 2 : 1;
-      lines.push({ kind, text: line.slice(1) });
+      lines.push({ kind, text: line.slice(1), number: kind === "removed" ? before : after });
+      if (kind !== "added") before++;
+      if (kind !== "removed") after++;
     } else if (hunk) {
-      left = Number(hunk[1]) + Number(hunk[2]);
+      [left, before, after] = [Number(hunk[2]) + Number(hunk[4]), Number(hunk[1]), Number(hunk[3])];
       if (lines.at(-1)?.kind !== "file") lines.push({ kind: "gap", text: "" });
     } else if (line.startsWith("+++ ")) lines.push({ kind: "file", text: line.slice("+++ ".length) });
   }
