@@ -79,7 +79,11 @@ func (l *Lesson) keepsRules(own mesh.Files) error {
 		}
 	}
 	if len(missing) > 0 {
-		return broken(event.Place{File: l.File}, "this exercise is to be solved with %s", missing[0])
+		name := missing[0]
+		if strings.HasSuffix(name, "_") {
+			name = "a name that starts with " + name
+		}
+		return broken(event.Place{File: l.File}, "this exercise is to be solved with %s", name)
 	}
 	return nil
 }

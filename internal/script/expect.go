@@ -231,7 +231,14 @@ func (d *differ) describe(got, want starlark.Value) string {
 func brief(value starlark.Value) string {
 	var out strings.Builder
 	writeBrief(&out, value)
-	return shorten(out.String(), maxBriefBytes)
+	text := out.String()
+	if len(text) > maxBriefBytes {
+		// Half a number would read as another number.
+		if end := strings.LastIndex(text[:maxBriefBytes], ", "); end > maxBriefBytes/2 {
+			return text[:end] + ", ..."
+		}
+	}
+	return shorten(text, maxBriefBytes)
 }
 
 func writeBrief(out *strings.Builder, value starlark.Value) {

@@ -18,6 +18,7 @@ expect({"a": [1]}, {"a": [2]}) ### at ["a"][0], got 1, want 2
 expect({"a": 1}, {"b": 1}) ### the key "b" is missing (2 of 2
 expect("x" * 9999 + "a", "x" * 9999 + "b") ### from byte 9999 on, got "a", want "b"
 expect({i: "y" * 9999 for i in range(999)}, None) ### got {0: "yyy | ..., want None
+expect([12345] * 99, None) ### 12345, 12345, ..., want None
 expect(f32(0.1), 0.1) ### rel=1e-5
 expect(0xfffffffe, -2) ### unsigned
 expect(R_BAD_OP, 3) ### R_BAD_OP
