@@ -95,12 +95,12 @@ func (c *Checker) settledReads(t *touch, row *lanes.Row, left lanes.Mask) lanes.
 		default:
 			c.noteRead(cl, a, lane)
 		}
-		// Neighbours often read one word. Those among them that are not in the row do no harm.
-		for lane++; lane < lanes.Width && row.Pointer[lane] == pointer; {
-			lane++
+		// Neighbours often read one word.
+		before := left
+		for left &= left - 1; left != 0 && row.Pointer[left.First()] == pointer; {
+			left &= left - 1
 		}
-		same := left & lanes.Mask(uint64(1)<<(lane&63)-1)
-		cl.readLanes, left = cl.readLanes|same, left&^same
+		cl.readLanes |= before &^ left
 	}
 	return left
 }
