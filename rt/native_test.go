@@ -72,11 +72,11 @@ func TestNativeBuilds(t *testing.T) {
 		"slot":         "there is no slot 32",
 		"inbox":        "512 bytes at 4000, is outside its view",
 		"outside":      "called outside a kernel",
-		"checks": `mistakes.c:45: 1 + 1 == 3 is false
-testdata/native/mistakes.c:46: 1ull << 32 is 4294967296 (0x100000000), want 0 (0x0)
-testdata/native/mistakes.c:47: -2 is -2, want 2
-testdata/native/mistakes.c:48: "a" is "a", want NULL
-testdata/native/mistakes.c:49: -0.0f is -0 (0x80000000), want 0 (0x00000000)
+		"checks": `mistakes.c:46: 1 + 1 == 3 is false
+testdata/native/mistakes.c:47: 1ull << 32 is 4294967296 (0x100000000), want 0 (0x0)
+testdata/native/mistakes.c:48: -2 is -2, want 2
+testdata/native/mistakes.c:49: "a" is "a", want NULL
+testdata/native/mistakes.c:50: -0.0f is -0 (0x80000000), want 0 (0x00000000)
 5 of 6 checks failed`,
 	}
 	races := map[string]string{"shuffle-as-barrier": "data race", "relaxed-flag": "data race"}

@@ -17,9 +17,10 @@ static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t arg) {
         return mesh_ctx_view_u32(c, 4 * mesh_rt_shfl_bfly(c->thread, 1 & mesh_rt_ballot(true)));
     }
     if (is("relaxed-flag")) {
-        if (c->thread == 32) mesh_ctx_set_u32(c, 4, 1), mesh_rt_st_relaxed(c->view.base, 1);
+        /* Not in the flag's eight bytes, where polling can push the write out of ThreadSanitizer's memory. */
+        if (c->thread == 32) mesh_ctx_set_u32(c, 8, 1), mesh_rt_st_relaxed(c->view.base, 1);
         while (c->thread == 0 && !mesh_rt_ld_acquire(c->view.base)) mesh_rt_nanosleep(100);
-        return c->thread == 0 ? mesh_ctx_view_u32(c, 4) : 0;
+        return c->thread == 0 ? mesh_ctx_view_u32(c, 8) : 0;
     }
     if (is("past-shared")) {
         MESH_SHARED(uint32_t, cells, 63);
