@@ -1,9 +1,11 @@
 package wasmhost
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"maps"
+	"math/bits"
 	"slices"
 
 	"meshplayground/internal/lanes"
@@ -142,10 +144,14 @@ func (t *tuner) look(warp uint32, mask lanes.Mask, region uint32) *watched {
 }
 
 // shapeOf takes a register's lanes, and at least two of them.
-func shapeOf(values []byte, bytes uint32, group lanes.Mask) lanes.Shape {
+func shapeOf(values []byte, size uint32, group lanes.Mask) lanes.Shape {
 	first, second := group.First(), (group & (group - 1)).First()
+	// Most registers are the same in all lanes, which one comparison with the next lane's bytes shows.
+	if span := values[size*uint32(first) : size*uint32(bits.Len32(uint32(group)))]; bytes.Equal(span[size:], span[:len(span)-int(size)]) {
+		return lanes.Shape{Known: true}
+	}
 	above := func(lane int) int64 {
-		if bytes == 4 {
+		if size == 4 {
 			return int64(int32(binary.LittleEndian.Uint32(values[4*lane:]) - binary.LittleEndian.Uint32(values[4*first:])))
 		}
 		return int64(binary.LittleEndian.Uint64(values[8*lane:]) - binary.LittleEndian.Uint64(values[8*first:]))
