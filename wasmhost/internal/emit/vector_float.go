@@ -24,11 +24,10 @@ func (v *vectorEmitter) flushVectors(values vectors) vectors {
 	}, values))
 }
 
-// floatInput flushes an operand if the instruction asks for that.
-func (v *vectorEmitter) floatInput(in *isa.Inst, i int) vectors {
-	o := in.Src[i]
+// floatInput flushes an operand if ftz is set.
+func (v *vectorEmitter) floatInput(o isa.Operand, ftz bool) vectors {
 	switch {
-	case !in.Has("ftz") || o.Type != ptxtree.F32 || v.isFlushed(o):
+	case !ftz || o.Type != ptxtree.F32 || v.isFlushed(o):
 		return v.readVectors(o)
 	case v.shapes.operand(o) == uniform:
 		return v.spread(v.flush(o.Type, v.read(o)), 0)
@@ -38,12 +37,7 @@ func (v *vectorEmitter) floatInput(in *isa.Inst, i int) vectors {
 
 // floats flushes if ftz is set, and returns nil for what it cannot do.
 func (v *vectorEmitter) floats(in *isa.Inst, ftz bool) vectors {
-	x := func(i int) vectors {
-		if ftz {
-			return v.floatInput(in, i)
-		}
-		return v.readVectors(in.Src[i])
-	}
+	x := func(i int) vectors { return v.floatInput(in.Src[i], ftz) }
 	single := in.T == ptxtree.F32
 	switch {
 	case in.Op == "cvt":
@@ -151,9 +145,9 @@ func (v *vectorEmitter) conversions(in *isa.Inst) vectors {
 	case from != ptxtree.F32 || !rounds || to.Bits() != 32:
 		return nil
 	case to == ptxtree.F32:
-		return across(round.Of, v.floatInput(in, 0))
+		return across(round.Of, v.floatInput(in.Src[0], in.Has("ftz")))
 	}
-	return across(bySign(to, wasm.IntegerOfF, wasm.IntegerOfFU).Of, across(round.Of, v.floatInput(in, 0)))
+	return across(bySign(to, wasm.IntegerOfF, wasm.IntegerOfFU).Of, across(round.Of, v.floatInput(in.Src[0], in.Has("ftz"))))
 }
 
 // testFloats builds each test from the ordered ones: an unordered test holds where its opposite does not.
@@ -169,7 +163,7 @@ func (v *vectorEmitter) testFloats(in *isa.Inst) vectors {
 			"eq": wasm.EqF.Of(x...), "ne": wasm.Or.Of(less, more), "lt": less, "gt": more, "le": wasm.LeF.Of(x[0], x[1]), "ge": wasm.LeF.Of(x[1], x[0]),
 			"num": wasm.And.Of(wasm.EqF.Of(x[0], x[0]), wasm.EqF.Of(x[1], x[1])),
 		}[name]
-	}, v.floatInput(in, 0), v.floatInput(in, 1))
+	}, v.floatInput(in.Src[0], in.Has("ftz")), v.floatInput(in.Src[1], in.Has("ftz")))
 	if unordered {
 		return across(wasm.Not.Of, holds)
 	}
