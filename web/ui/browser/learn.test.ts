@@ -101,6 +101,7 @@ describe("the course", () => {
     await button(page, "Show the solution").click();
     const classOf = (text: RegExp) => region(page, "Solution").getByText(text).getAttribute("class");
     assert.equal(await classOf(/All three warps call this/), await classOf(/Pops n chunks/));
+    assert.ok(await classOf(/All three warps call this/), "a comment has a colour");
   });
 
   site.visit("offers the solution last, resets with an undo, and copies a lesson out", async (page) => {
