@@ -15,15 +15,31 @@ const ROLES: Record<string, string[]> = {
   dp2a: ["the parts of a", "the parts of b"],
 };
 
+const NAMED_TYPES: Record<string, string> = {
+  pred: "a predicate, which is true or false",
+  f16x2: "two 16-bit floats in one register",
+  bf16: "16-bit float with the range of a 32-bit one",
+  bf16x2: "two bf16 floats in one register",
+  tf32: "32-bit float of which a product uses 10 bits of fraction",
+  e4m3: "8-bit float with 4 bits of exponent",
+  e5m2: "8-bit float with 5 bits of exponent",
+  e4m3x2: "two 8-bit floats with 4 bits of exponent",
+  e5m2x2: "two 8-bit floats with 5 bits of exponent",
+  b1: "single bits",
+};
+
 const lookUp = <T>(table: Record<string, T>, key: string) =>
   Object.hasOwn(table, key) ? table[key] : undefined;
 
 function typeInWords(word: string): string | undefined {
-  if (word === "pred") return "a predicate, which is true or false";
-  if (word === "f16x2") return "two 16-bit floats in one register";
-  const [, kind = "", bits] = word.match(/^([busf])(8|16|32|64)$/) ?? [];
-  if (!bits) return undefined;
+  const [, kind = "", bits] = word.match(/^([busf])(4|8|16|32|64|128)$/) ?? [];
+  if (!bits) return lookUp(NAMED_TYPES, word);
   return kind === "b" ? `${bits} bits, with no type` : `${bits}-bit ${KINDS[kind]}`;
+}
+
+function shapeInWords(word: string): string | undefined {
+  const [, m, n, k] = word.match(/^m(\d+)n(\d+)k(\d+)$/) ?? [];
+  return m && `a is ${m} × ${k}, and b is ${k} × ${n}`;
 }
 
 export function explain(line: string): Card | undefined {
@@ -36,7 +52,8 @@ export function explain(line: string): Card | undefined {
   const notes = words.flatMap((word) => {
     const type = typeInWords(word);
     const role = type && roles.shift();
-    const text = type ?? lookUp(MODIFIERS, `${opcode}.${word}`) ?? lookUp(MODIFIERS, word);
+    const text =
+      type ?? shapeInWords(word) ?? lookUp(MODIFIERS, `${opcode}.${word}`) ?? lookUp(MODIFIERS, word);
     return text ? `.${word}: ${text}${role ? `, for ${role}` : ""}` : [];
   });
   for (const [register, name = ""] of operands.matchAll(/%(\w+)(\.[xyz])?/g)) {
