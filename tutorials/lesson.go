@@ -87,7 +87,7 @@ const (
 	fence      = "+++\n"
 )
 
-var panes = []string{"output", "mesh", "pictures", "plots", "send", "tickets", "timeline", "memory", "expects", "ptx", "profile", "debug"}
+var panes = []string{"output", "mesh", "pictures", "plots", "send", "tickets", "timeline", "memory", "accesses", "expects", "ptx", "profile", "debug"}
 
 func loadLesson(f folder, heading Heading) (*Lesson, error) {
 	l := &Lesson{Heading: heading, Name: mesh.ProgramName(path.Base(heading.ID)), folder: f, Hints: []string{}, Snippets: []Snippet{}}
