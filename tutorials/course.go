@@ -16,7 +16,7 @@ import (
 	"meshplayground/internal/mesh"
 )
 
-//go:embed [0-9]*
+//go:embed mesh
 var builtIn embed.FS
 
 // Course is chapters in the order of reading.
@@ -38,7 +38,7 @@ type Chapter struct {
 
 // Load reads the built-in course, and then the chapters of each folder. Its error is an *event.Finding.
 func Load(folders ...string) (*Course, error) {
-	return load(folder{builtIn, "tutorials"}, folders...)
+	return load(folder{builtIn, "tutorials"}.sub("mesh"), folders...)
 }
 
 func load(first folder, folders ...string) (*Course, error) {
