@@ -140,7 +140,16 @@ func TestRespelled(t *testing.T) {
 		"#pragma unroll 2 // x\r\nif (a)":                                              "                 // x\r\nif (a)",
 		"#pragma unroll\n// if\nfor (;;);\n#pragma unroll\nEACH(i) {}":                 "",
 		"#include <a.h>\n\nmain() {}":                                                  "#include <a.h>\n\nint main() {}",
-		"void f();\nint\nmain() {}":                                                    "",
+
+		"*(float4 *)&t[y][x] = *(const float4*)(&g[i]);":           "*(float4 *)+&t[y][x] = *(const float4*)+(&g[i]);",
+		"half t[8]; x = ((T *)t)[i] + *(int *)(t + 2);":            "half t[8]; x = ((T *)+t)[i] + *(int *)+(t + 2);",
+		"#define V(p) \\\r\n reinterpret_cast<int2*>(p)\n(int *)p": "#define V(p) \\\r\n reinterpret_cast<int2*>(+p)\n(int *)p",
+		"reinterpret_cast<int2 &>(t[f(')')]).x":                    "(*reinterpret_cast<int2 *>(+&(t[f(')')]))).x",
+		"1/(long &)t[i]":                                           "1/ *(long *)+&t[i]",
+		"f((void **)&p, (char *)&x, (float *)malloc(4), sizeof(int *) & n, (a * b) & c, reinterpret_cast<int &>(x));": "",
+		"void f(int *), g(int &); struct S { void f(int *) &; };":                                                     "",
+
+		"void f();\nint\nmain() {}": "",
 	} {
 		got := filesOf("a.cu", source).Respelled()["a.cu"]
 		if string(got) != cmp.Or(want, source) {

@@ -11,11 +11,17 @@ import (
 // Respelled returns the files with the habits that nvcc accepts spelled as clang wants them. All else keeps its line,
 // and its column unless something is inserted before it. It takes linear time, so a server may call it.
 func (f Files) Respelled() Files {
-	files := maps.Clone(f)
-	for name, text := range files {
-		if IsSource(name) && path.Ext(name) != ".ptx" {
-			files[name] = respell(bytes.Clone(text))
-		}
+	files, arrays, hasC := maps.Clone(f), map[string]bool{}, false
+	sources := slices.DeleteFunc(f.Names(), func(name string) bool { return !IsSource(name) || path.Ext(name) == ".ptx" })
+	for _, name := range sources {
+		arrayNames(f[name], arrays)
+		hasC = hasC || path.Ext(name) == ".c"
+	}
+	for _, name := range sources {
+		// C has no unary plus for pointers.
+		mayBeC := hasC && (path.Ext(name) == ".c" || path.Ext(name) == ".h")
+		r := respeller{text: bytes.Clone(f[name]), insertions: map[int]string{}, arrays: arrays, casts: !mayBeC && !isCPlusPlus(name)}
+		files[name] = r.respell()
 	}
 	return files
 }
@@ -45,16 +51,22 @@ type respeller struct {
 	// launch is the opening bracket of one that has not been closed, and launchDepth counts the brackets within that.
 	launch      []byte
 	launchDepth int
-	// afterOperator says that the last token was that keyword, and inAsm that the statement is inline assembly.
-	afterOperator, inAsm bool
+	// previous is the last token but for spaces.
+	previous string
+	// inAsm says that the statement is inline assembly, and inMacro that the line is a directive.
+	inAsm, inMacro bool
+	// casts says whether those are respelled, and arrays has the names that the program may declare as arrays.
+	casts  bool
+	arrays map[string]bool
 }
 
-func respell(text []byte) []byte {
-	r := respeller{text: text, insertions: map[int]string{}}
+func (r *respeller) respell() []byte {
+	text := r.text
 	for i := 0; i < len(text); {
+		r.cast(i)
 		length := r.token(i)
 		if text[i] != ' ' {
-			r.afterOperator = string(text[i:i+length]) == "operator"
+			r.previous = string(text[i : i+length])
 		}
 		i += length
 	}
@@ -82,7 +94,7 @@ func (r *respeller) token(at int) int {
 	case c == '#':
 		r.typeMain(at, near)
 		return respellDirective(near)
-	case c == '<' && !r.afterOperator && openingBracket.Match(near):
+	case c == '<' && r.previous != "operator" && openingBracket.Match(near):
 		r.launch, r.launchDepth = openingBracket.Find(near), 0
 		return len(r.launch)
 	case r.launch != nil && !isWordByte(c):
