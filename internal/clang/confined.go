@@ -72,6 +72,12 @@ func (s confined) compile(ctx context.Context, u Unit, header *Output) (Output, 
 	if u.Main == emptySource {
 		args = append(args, precompiling...)
 	}
+	switch u.stage {
+	case toIR:
+		args = append(args, emittingIR...)
+	case fromIR:
+		files = mesh.Files{u.Main: u.ir}
+	}
 	key := launchKey(t, args, u, options, files)
 	if output, ok := s.Cache.find(key, files); ok {
 		return output, nil

@@ -67,8 +67,10 @@ func cudaUnits(program *mesh.CUDA, goal Goal, level Level) (units []Unit) {
 	settings := program.Settings
 	// The arguments must not cause a new launch.
 	settings.Args = nil
+	vectors := goal != Errors && mayCopyVectors(program.Files)
 	add := func(step Step, name string) {
-		units = append(units, Unit{Step: step, Program: name, Dir: ".", Main: name, Settings: settings, Callers: step == DeviceStep && level == Optimised})
+		optimised := step == DeviceStep && level == Optimised
+		units = append(units, Unit{Step: step, Program: name, Dir: ".", Main: name, Settings: settings, Callers: optimised, Vectors: optimised && vectors})
 	}
 	links := goal == Whole && program.Main != ""
 	for _, name := range program.Sources {

@@ -56,6 +56,16 @@ func (d driver) compile(ctx context.Context, u Unit, header *Output) (Output, er
 	if u.Step != MeshStep {
 		args = append(args, "-ivfsoverlay", overlayName)
 	}
+	switch u.stage {
+	case toIR:
+		args = append(args, forFrontEnd(emittingIR)...)
+	case fromIR:
+		name, err := d.write(u.ir, ".ll")
+		if err != nil {
+			return Output{}, err
+		}
+		args[slices.Index(args, operand(u.Main))] = name
+	}
 	if u.Main == emptySource {
 		args = append(args, forFrontEnd(precompiling)...)
 	} else if header != nil {

@@ -10,10 +10,16 @@ import (
 // arguments are the driver's, in a working folder that holds the files and RuntimeDir.
 func (r recipe) arguments() []string {
 	var args []string
-	switch r.step {
-	case MeshStep:
+	switch {
+	case r.language == "ir":
+		args = slices.Concat(deviceFlags, r.targetFlags(r.newerPTX()), []string{
+			"-ffp-contract=on", "-Wno-everything",
+			// That pass would split a vector load into those of the parts that are used, at the lines that use them.
+			"-mllvm", "-disable-vector-combine",
+		})
+	case r.step == MeshStep:
 		args = slices.Concat(r.level.debugFlags(), deviceFlags, r.meshFlags())
-	case DeviceStep:
+	case r.step == DeviceStep:
 		args = slices.Concat(r.level.debugFlags(), deviceFlags, r.sourceFlags(), []string{
 			"--cuda-device-only", r.level.flag(),
 			// As nvcc does. What is not fused here is marked so that a GPU will not fuse it either.
@@ -77,10 +83,9 @@ func (r recipe) meshFlags() []string {
 	if r.arch == mesh.MeshArch {
 		version = "+ptx63"
 	}
-	return []string{
-		"--target=nvptx64-nvidia-cuda", fmt.Sprint("-march=sm_", r.arch), r.level.flag(), "-ffreestanding", "-nostdlibinc",
-		// clang 19 crashes on a constant table of strings without the first, and 22 always without the second.
-		"-mcmodel=large", "-Xclang", "-target-feature", "-Xclang", version,
+	return append(r.targetFlags(version),
+		// clang 19 crashes on a constant table of strings without the first.
+		"-mcmodel=large", "-ffreestanding", "-nostdlibinc",
 		// As for CUDA. Without it, LLVM gives thread 0 a copy of the whole task, and its warp never runs together.
 		"-fconvergent-functions",
 		// Floats give the same bits on every back end.
@@ -89,7 +94,12 @@ func (r recipe) meshFlags() []string {
 		// Many uses of one of CUDA's names make one finding, and must not stop clang before it reaches the next name.
 		"-ferror-limit=200",
 		"-isystem", RuntimeDir + "include", "-isystem", RuntimeDir + "libc", "-include", preludeName,
-	}
+	)
+}
+
+// targetFlags are for a language that does not imply a GPU. clang 22 crashes without a version.
+func (r recipe) targetFlags(version string) []string {
+	return []string{"--target=nvptx64-nvidia-cuda", fmt.Sprint("-march=sm_", r.arch), r.level.flag(), "-Xclang", "-target-feature", "-Xclang", version}
 }
 
 // cudaWarnings are those that nearly always mean a bug. Turning the rest off also lets through what nvcc

@@ -37,10 +37,13 @@ func runUnits(ctx context.Context, t tools, gate Gate, atOnce int, units []Unit,
 	}
 	return inParallel(ctx, gate, options, len(units), atOnce, func(ctx context.Context, i int) (err error) {
 		var output Output
-		if units[i].Step == LinkStep {
-			output, err = linkWhenReady(ctx, t, units[i], objects[:i], options)
-		} else {
-			output, err = compileQuickly(ctx, t, units[i])
+		switch u := units[i]; {
+		case u.Step == LinkStep:
+			output, err = linkWhenReady(ctx, t, u, objects[:i], options)
+		case u.Step == DeviceStep && u.Vectors:
+			output, err = compileVectors(ctx, t, u)
+		default:
+			output, err = compileQuickly(ctx, t, u)
 		}
 		if err != nil {
 			return err

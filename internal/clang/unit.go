@@ -31,6 +31,10 @@ type Unit struct {
 	Traps uint
 	// Callers asks for the dump from which noteCallers reads.
 	Callers bool
+	// Vectors asks for compileVectors, which sets stage, and ir as the second launch's input.
+	Vectors bool
+	stage   stage
+	ir      []byte
 }
 
 // Output is what a launch that kept to its limits wrote.
@@ -67,6 +71,8 @@ func (u Unit) recipe(level Level) recipe {
 	switch {
 	case u.Step == MeshStep:
 		return recipe{MeshStep, level, cmp.Or(u.Settings.Arch, mesh.MeshArch), "c"}
+	case u.stage == fromIR:
+		return recipe{DeviceStep, level, cmp.Or(u.Settings.Arch, mesh.CUDAArch), "ir"}
 	case u.Step == DeviceStep:
 		return recipe{DeviceStep, level, cmp.Or(u.Settings.Arch, mesh.CUDAArch), "cuda"}
 	case mesh.IsCUDASource(u.Main):
@@ -86,7 +92,10 @@ func (u Unit) arguments() []string {
 	if u.Callers {
 		args = append(args, "-mllvm", dumpFlag)
 	}
-	return append(append(args, u.preprocessing()...), operand(u.Main))
+	if u.stage != fromIR {
+		args = append(args, u.preprocessing()...)
+	}
+	return append(args, operand(u.Main))
 }
 
 func (u Unit) preprocessing() (args []string) {
