@@ -56,6 +56,7 @@ func (d *fakeDevice) Mailbox(system int) device.Buffer {
 	return device.Buffer{Host: d.mailboxes[system]}
 }
 func (d *fakeDevice) Tools() device.Tools     { return device.Tools{} }
+func (d *fakeDevice) Copy(device.Copy) error  { return nil }
 func (d *fakeDevice) Scratch(int, int) uint64 { return 0 }
 func (d *fakeDevice) SMs() int                { return 1 }
 func (d *fakeDevice) Now() time.Duration      { return d.now }

@@ -14,6 +14,15 @@ const keptOrigins = 4096
 // ViewOrigin is for bytes of the view.
 func (p *Program) ViewOrigin(off uint32) *event.Origin { return p.origin(p.spec.ViewOffset + off) }
 
+// ScratchOrigin is for bytes of the scratch memory.
+func (p *Program) ScratchOrigin(off uint32) *event.Origin {
+	origin := p.origin(off)
+	if origin != nil {
+		origin.Base = p.scratch()
+	}
+	return origin
+}
+
 // CounterOrigin is for a counter.
 func (p *Program) CounterOrigin(i int) *event.Origin {
 	return p.origin(abi.Control(p.spec.Slot) + abi.CtlCounters + 4*uint32(i))

@@ -62,6 +62,7 @@ func TestNativeAgreesWithWasm(t *testing.T) {
 		"testdata/corpus/ok/float-rounding.txtar",
 		"testdata/corpus/ok/lockstep-exchange.txtar",
 		"testdata/corpus/ok/scratch-relaunch.txtar",
+		"testdata/meshes/script/scratch.txtar",
 		"testdata/corpus/bugs/halo-off-by-one.txtar",
 		"testdata/corpus/bugs/return-before-barrier.txtar",
 		"testdata/corpus/bugs/shuffle-in-branch.txtar",

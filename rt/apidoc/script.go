@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-const scriptTypes = "The types are u8, u16, u32 and u64, i8 to i64 likewise, and f16, f32 and f64."
+const scriptTypes = "The types are u8, u16, u32 and u64, i8 to i64 likewise, and f16, bf16, f32 and f64."
 
 // scriptNames has the signature of each of the script's names, and its help. A test holds them to package script.
 var scriptNames = [][2]string{
@@ -25,6 +25,8 @@ var scriptNames = [][2]string{
 	{`p.pop()`, "Takes a record from the inbox, or returns None. The program must be idle or halted."},
 	{`p.read(off, n, type="u32")`, "Returns a list of n values from byte off of the view. " + scriptTypes},
 	{`p.write(off, values, type="u32")`, "Writes a list at byte off of the view. With u8, it also takes a string or bytes. " + scriptTypes},
+	{`p.read_scratch(off, n, type="u32")`, "Returns n values from byte off of the scratch memory. The program must be idle or halted. " + scriptTypes},
+	{`p.write_scratch(off, values, type=None)`, "Writes a list at byte off of the scratch memory, as an array's own type or else as u32. The program must be idle or halted. " + scriptTypes},
 	{`p.field(name)`, "Reads a word of the view that the manifest names under fields."},
 	{`p.counter(name or index)`, "Reads one of the program's four counters."},
 	{`p.start()`, "Starts the program's policy."},
@@ -50,7 +52,8 @@ var scriptNames = [][2]string{
 	{`seed`, "The run's seed."},
 	{`rand_ints(n, lo, hi)`, "Returns n ints from lo up to, but not including, hi. The seed decides them."},
 	{`rand_floats(n, lo=0, hi=1)`, "Returns n floats from lo up to, but not including, hi. The seed decides them."},
-	{`read_file(path, type=None)`, "Returns a file of the project as a list of bytes, or of little-endian values of the type, or as a string for the type \"text\". A .npy file gives its array, as a flat list."},
+	{`read_file(path, type=None, shape=None, tensor=None, column=None, header=None, sep=None, decimal=None)`, "Returns a file of the project as an array, which must have the shape if one is given.\nA .npy file gives its values, and a .safetensors file the tensor, or a dict of all. A CSV file gives its numbers as the type, and a PNG image its pixels for a type such as \"rgba8\" or \"gray8\".\nOtherwise a file gives its bytes, little-endian values of the type, or a string for \"text\"."},
+	{`array(values, type=None, shape=None)`, "Returns the values as an array: a packed list with a type and a shape. Floats are rounded to the type, and ints must fit. " + scriptTypes},
 	{`load("lib.star", "name", ...)`, "Brings in names from another script of the project."},
 	{`f32(x)`, "Rounds x to a 32-bit float, as the device does: for a mesh, a subnormal is flushed to zero."},
 	{`f32_bits(x)`, "Returns the bits of x as a 32-bit float."},

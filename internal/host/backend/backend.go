@@ -28,6 +28,8 @@ type Backend interface {
 	Mailbox(system int) device.Buffer
 	// Scratch returns the address of a slot's zeroed scratch memory, or 0 without any.
 	Scratch(system, slot int) uint64
+	// Copy moves bytes between the host and scratch memory.
+	Copy(device.Copy) error
 	// SMs is the number of multiprocessors.
 	SMs() int
 

@@ -40,10 +40,10 @@ func memoryFile(data []byte) (*os.File, error) {
 }
 
 // startChild hands over the file descriptors that runner/runner.h lists.
-func startChild(shared *os.File, o options) (*child, error) {
+func startChild(shared *os.File, controlBytes int, o options) (*child, error) {
 	c := &child{gone: make(chan struct{}), cmd: &exec.Cmd{
 		Path:        "/proc/self/fd/4",
-		Args:        []string{ProcessName, fmt.Sprint(o.Systems)},
+		Args:        []string{ProcessName, fmt.Sprint(o.Systems), fmt.Sprint(controlBytes)},
 		ExtraFiles:  []*os.File{shared},
 		SysProcAttr: &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL},
 	}}

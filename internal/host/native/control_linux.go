@@ -25,7 +25,7 @@ type controlBlock struct {
 type kernelRecord struct {
 	nodes, warps, sharedBytes, firstThread, firstSM uint32
 	running                                         atomic.Uint32
-	scratchBytes, scratch, library                  uint64
+	scratchBytes, scratchOffset, scratch, library   uint64
 }
 
 type threadRecord struct {

@@ -54,6 +54,8 @@ type kernel struct {
 	system      int
 	record      *kernelRecord
 	firstThread int
+	// scratchAt is where the pages of its scratch memory start in the machine's memory.
+	scratchAt int
 	// woken is the first ticket whose node has not been woken for it.
 	woken uint32
 }
@@ -99,8 +101,11 @@ func (m *machine) start(threads int) error {
 	defer func() { _ = shared.Close() }()
 	controlAt := m.options.Systems * abi.MailboxBytes
 	threadsAt := controlAt + int(unsafe.Sizeof(controlBlock{}))
-	page := unix.Getpagesize()
-	bytes := (threadsAt + threads*int(unsafe.Sizeof(threadRecord{})) + page - 1) / page * page
+	scratchAt := wholePages(threadsAt + threads*int(unsafe.Sizeof(threadRecord{})))
+	bytes := scratchAt
+	for _, p := range m.programs {
+		bytes += m.options.Systems * wholePages(p.ScratchBytes)
+	}
 	if err := shared.Truncate(int64(bytes)); err != nil {
 		return err
 	}
@@ -109,12 +114,12 @@ func (m *machine) start(threads int) error {
 	}
 	m.control = (*controlBlock)(unsafe.Pointer(&m.memory[controlAt]))
 	m.threads = unsafe.Slice((*threadRecord)(unsafe.Pointer(&m.memory[threadsAt])), threads)
-	m.layOut()
+	m.layOut(scratchAt)
 
 	var now unix.Timespec
 	if err = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now); err == nil {
 		m.opened, m.control.epoch = time.Now(), uint64(now.Nano())
-		m.child, err = startChild(shared, m.options)
+		m.child, err = startChild(shared, scratchAt-controlAt, m.options)
 	}
 	if err != nil {
 		_ = unix.Munmap(m.memory)
@@ -122,7 +127,7 @@ func (m *machine) start(threads int) error {
 	return err
 }
 
-func (m *machine) layOut() {
+func (m *machine) layOut(scratchAt int) {
 	m.control.programs = uint32(len(m.programs))
 	m.control.stackBytes = uint64(m.stackBytes())
 	thread := 0
@@ -133,9 +138,10 @@ func (m *machine) layOut() {
 			record := &m.control.kernels[len(m.kernels)]
 			*record = kernelRecord{
 				nodes: uint32(p.Nodes), warps: uint32(p.Warps), sharedBytes: uint32(p.SharedBytes),
-				firstThread: uint32(thread), firstSM: uint32(m.sms), scratchBytes: uint64(p.ScratchBytes),
+				firstThread: uint32(thread), firstSM: uint32(m.sms), scratchBytes: uint64(p.ScratchBytes), scratchOffset: uint64(scratchAt),
 			}
-			m.kernels = append(m.kernels, &kernel{program: p, system: system, record: record, firstThread: thread})
+			m.kernels = append(m.kernels, &kernel{program: p, system: system, record: record, firstThread: thread, scratchAt: scratchAt})
+			scratchAt += wholePages(p.ScratchBytes)
 			thread += p.threads()
 			m.sms += p.Nodes
 		}

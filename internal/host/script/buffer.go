@@ -48,11 +48,11 @@ func (b *buffer) count() int64 { return b.Bytes / int64(b.typ.size) }
 
 func (r *run) buffer(c call) (starlark.Value, error) {
 	var values starlark.Value
-	typeName := typeU32.name
-	if err := c.unpack("values", &values, "type?", &typeName); err != nil {
+	var typeName string
+	if err := c.unpack("values", &values, "type??", &typeName); err != nil {
 		return nil, err
 	}
-	t, err := findType(typeName)
+	t, err := typeFor(values, typeName, typeU32)
 	if err != nil {
 		return nil, err
 	}
@@ -82,22 +82,6 @@ func (r *run) buffer(c call) (starlark.Value, error) {
 		err = r.runtime(c).Write(a, 0, data)
 	}
 	return &buffer{r, a, t}, r.fromRuntime(err)
-}
-
-// encode gives the bytes of a list, or those of a string or bytes. They last until the next read or write.
-func (r *run) encode(values starlark.Value, t *wordType) ([]byte, error) {
-	if text, ok := textOf(values); ok {
-		if t != typeU8 {
-			return nil, mistake("a string or bytes cannot be written as %s", t.name).WithHint(`give the buffer the type "u8"`)
-		}
-		return []byte(text), nil
-	}
-	items, err := sequence("values", values)
-	if err != nil {
-		return nil, err
-	}
-	data := r.scratch(items.Len() * t.size)
-	return data, t.fill(data, items)
 }
 
 // checkLive refuses a buffer that has been freed.
@@ -145,21 +129,20 @@ func (b *buffer) read(c call) (starlark.Value, error) {
 	}
 	r := b.run
 	offset, err := b.locate(start, count)
-	if err == nil {
-		err = checkLength("the list", int(count))
-	}
 	if err != nil {
 		return nil, err
 	}
-	data := r.scratch(int(count) * b.typ.size)
-	if err := r.runtime(c).Read(b.Allocation, offset, data); err != nil {
+	a, err := r.blankArray(b.typ, count)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.runtime(c).Read(b.Allocation, offset, a.data); err != nil {
 		return nil, r.fromRuntime(err)
 	}
-	list := b.typ.list(data)
 	if debugger := r.gpu.Device().Tools().Debugger; debugger != nil {
-		r.noteRead(&event.Origin{Base: b.Address, Offset: uint32(offset), Step: debugger.Steps()}, b.typ, data, list)
+		r.noteRead(&event.Origin{Base: b.Address, Offset: uint32(offset), Step: debugger.Steps()}, b.typ, a.data, a)
 	}
-	return list, nil
+	return a, nil
 }
 
 func (b *buffer) write(c call) (starlark.Value, error) {

@@ -67,6 +67,7 @@ func (r *run) predeclare() starlark.StringDict {
 	// Starlark records the line of our names but not of its own, and "while True" may have no other.
 	names["True"] = starlark.True
 	names[repeatName] = starlark.NewBuiltin(repeatName, r.checkRepeat)
+	names[wrapperName] = wrapper{}
 	if r.mesh != nil {
 		r.predeclareForMesh(names)
 	} else {
@@ -74,7 +75,7 @@ func (r *run) predeclare() starlark.StringDict {
 	}
 	for name, f := range map[string]function{
 		"expect": r.expect, "print": r.print, "plot": r.plot, "image": r.image,
-		"rand_ints": r.randInts, "rand_floats": r.randFloats, "read_file": r.readFile,
+		"rand_ints": r.randInts, "rand_floats": r.randFloats, "read_file": r.readFile, "array": r.array, "type": typeOf,
 		"f32": r.f32, "f32_bits": f32Bits, "f32_from_bits": f32FromBits, "sum": r.sum, "round": round, "sprintf": sprintf,
 	} {
 		names[name] = builtin(name, f)
@@ -105,8 +106,13 @@ func (r *run) bounded(inner *starlark.Builtin) function {
 				shortest = items.Len()
 			}
 		}
-		if err := checkLength("its argument", shortest); err != nil {
+		// An array is no larger than the memory that it has, and these make nothing of its size.
+		scans := len(c.args) == 1 && packed(c.args[0]) != nil && slices.Contains([]string{"all", "any", "bytes", "max", "min"}, c.name)
+		if err := checkLength("its argument", shortest); err != nil && !scans {
 			return nil, err
+		}
+		if c.name == "max" || c.name == "min" || c.name == "sorted" {
+			c.kwargs = withWrappedKeys(c)
 		}
 		return inner.CallInternal(r.thread, c.args, c.kwargs)
 	}

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -157,6 +158,10 @@ func (d *differ) sequences(got, want starlark.Indexable) error {
 		})
 		return nil
 	}
+	if x, y := packed(got), packed(want); x != nil && y != nil && x.typ == y.typ && bytes.Equal(x.data, y.data) {
+		d.compared += x.Len()
+		return nil
+	}
 	for i := range got.Len() {
 		before := d.differences
 		if err := d.within(starlark.MakeInt(i), got.Index(i), want.Index(i)); err != nil {
@@ -269,7 +274,7 @@ func writeBrief(out *strings.Builder, value starlark.Value) {
 		value = v[:min(len(v), maxBriefBytes)]
 	case starlark.Bytes:
 		value = v[:min(len(v), maxBriefBytes)]
-	case *starlark.List:
+	case *starlark.List, *array:
 		brackets = "[]"
 	case starlark.Tuple:
 		brackets = "()"

@@ -141,6 +141,8 @@ func (in *inference) result(call *syntax.CallExpr) starlark.HasAttrs {
 		return &kernel{}
 	case "buffer":
 		return &buffer{}
+	case "array":
+		return &array{}
 	case "list", "sorted", "reversed", "rand_ints", "rand_floats":
 		return starlark.NewList(nil)
 	case "dict":

@@ -35,7 +35,9 @@ func Names() []string {
 }
 
 func ownNames(all starlark.StringDict) []string {
-	return slices.DeleteFunc(all.Keys(), func(name string) bool { return name == repeatName || starlark.Universe.Has(name) })
+	return slices.DeleteFunc(all.Keys(), func(name string) bool {
+		return name == repeatName || name == wrapperName || starlark.Universe.Has(name)
+	})
 }
 
 var undefinedName = regexp.MustCompile(`^undefined: (\w+)(?: \(did you mean (\w+)\?\))?$`)

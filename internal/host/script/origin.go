@@ -26,7 +26,7 @@ type reading struct {
 	origin event.Origin
 	typ    *wordType
 	data   []byte
-	list   weak.Pointer[starlark.List]
+	list   weak.Pointer[array]
 	// It was made inside the calls at these lines, after so many expects.
 	calls   []event.Place
 	expects int
@@ -93,7 +93,7 @@ func (rs *readings) noteOperand(_ *starlark.Thread, _ *starlark.Builtin, args st
 }
 
 // noteRead remembers data, unless its origin is nil. list is what the script gets, if that is a list.
-func (r *run) noteRead(origin *event.Origin, typ *wordType, data []byte, list *starlark.List) {
+func (r *run) noteRead(origin *event.Origin, typ *wordType, data []byte, list *array) {
 	if origin == nil {
 		return
 	}
@@ -196,7 +196,7 @@ func (rs *readings) byPosition(m mismatch) (element, bool) {
 
 // itemOf checks the value too, since the script may have changed the list.
 func (rs *readings) itemOf(sequence starlark.Indexable, index int, value starlark.Value) (element, bool) {
-	list, isList := sequence.(*starlark.List)
+	list, isList := sequence.(*array)
 	i := slices.IndexFunc(rs.all, func(r *reading) bool { return isList && r.list.Value() == list })
 	if i < 0 {
 		return element{}, false

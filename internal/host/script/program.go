@@ -71,6 +71,7 @@ func (r *run) newProgram(handle *host.Program, spec *mesh.Program) *program {
 		"call": p.call, "publish": p.publish, "wait": p.wait, "request": p.request,
 		"input": p.input, "push": p.push, "pop": p.pop,
 		"read": p.read, "write": p.write, "field": p.field, "counter": p.counter,
+		"read_scratch": p.readScratch, "write_scratch": p.writeScratch,
 		"start": action(handle.Start), "stop": action(handle.Stop), "started": p.started,
 		"halt": action(handle.Halt), "launch": action(handle.Launch), "unload": action(handle.Unload),
 	} {
@@ -225,87 +226,6 @@ func (p *program) pop(c call) (starlark.Value, error) {
 	return starlark.NewList(items), outside(err)
 }
 
-// window checks that a range lies in the view, and returns its offset.
-func (p *program) window(offsetValue starlark.Value, bytes int64) (uint32, error) {
-	offset, err := integer("the offset", offsetValue, 0, math.MaxUint32)
-	if err == nil && offset+bytes > int64(p.spec.ViewBytes) {
-		err = mistake("%d bytes at offset %d do not fit the view of %q, which has %d", bytes, offset, p.spec.Name, p.spec.ViewBytes).
-			WithHint("offsets count bytes; view_bytes in %s sets the view's size", mesh.ManifestName)
-	}
-	return uint32(offset), err
-}
-
-func (r *run) scratch(bytes int) []byte {
-	r.staging = slices.Grow(r.staging[:0], bytes)[:bytes]
-	return r.staging
-}
-
-// accessArguments takes those of read and write, which differ in the second.
-func accessArguments(c call, second string) (offset, value starlark.Value, t *wordType, err error) {
-	values, err := c.take("off", second, "type?")
-	t = typeU32
-	if err == nil && values[2] != nil {
-		t, err = findType(str(values[2]))
-	}
-	return values[0], values[1], t, err
-}
-
-func (p *program) read(c call) (starlark.Value, error) {
-	offsetValue, countValue, t, err := accessArguments(c, "n")
-	if err != nil {
-		return nil, err
-	}
-	count, err := integer("n", countValue, 0, math.MaxUint32)
-	if err != nil {
-		return nil, err
-	}
-	offset, err := p.window(offsetValue, count*int64(t.size))
-	if err != nil {
-		return nil, err
-	}
-	data := p.run.scratch(int(count) * t.size)
-	if err := p.host.Read(offset, data); err != nil {
-		return nil, outside(err)
-	}
-	list := t.list(data)
-	p.run.noteRead(p.host.ViewOrigin(offset), t, data, list)
-	return list, nil
-}
-
-func (p *program) write(c call) (starlark.Value, error) {
-	offsetValue, values, t, err := accessArguments(c, "values")
-	if err != nil {
-		return nil, err
-	}
-	if text, ok := textOf(values); ok {
-		return p.writeText(offsetValue, text, t)
-	}
-	items, err := sequence("values", values)
-	if err != nil {
-		return nil, err
-	}
-	offset, err := p.window(offsetValue, int64(items.Len()*t.size))
-	if err != nil {
-		return nil, err
-	}
-	data := p.run.scratch(items.Len() * t.size)
-	if err := t.fill(data, items); err != nil {
-		return nil, err
-	}
-	return starlark.None, outside(p.host.Write(offset, data))
-}
-
-func (p *program) writeText(offsetValue starlark.Value, text string, t *wordType) (starlark.Value, error) {
-	if t != typeU8 {
-		return nil, mistake("a string or bytes cannot be written as %s", t.name).WithHint(`add type="u8"`)
-	}
-	offset, err := p.window(offsetValue, int64(len(text)))
-	if err != nil {
-		return nil, err
-	}
-	return starlark.None, outside(p.host.Write(offset, []byte(text)))
-}
-
 func (p *program) fieldNames() (names []string) {
 	for _, f := range p.spec.Fields {
 		names = append(names, f.Name)
@@ -330,7 +250,7 @@ func (p *program) field(c call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	data := p.run.scratch(t.size)
+	data := make([]byte, t.size)
 	err = p.host.Read(p.spec.Fields[i].Offset, data)
 	p.run.noteRead(p.host.ViewOrigin(p.spec.Fields[i].Offset), t, data, nil)
 	return t.decode(data), outside(err)

@@ -54,8 +54,8 @@ func literalBytes(e syntax.Expr) int {
 // checkRepeat returns its first argument, a count, if so many copies of the second, a size, can fit.
 func (r *run) checkRepeat(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
 	count, isInt := args[0].(starlark.Int)
-	if !isInt || r.env.Fits == nil {
+	if !isInt {
 		return args[0], nil
 	}
-	return count, outside(r.env.Fits(float64(count.Float() * args[1].(starlark.Int).Float())))
+	return count, r.fits(float64(count.Float() * args[1].(starlark.Int).Float()))
 }

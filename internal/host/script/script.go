@@ -51,6 +51,8 @@ type Script struct {
 	modules map[string]*starlark.Program
 	// receivers say what becomes of each call's result, so that a buffer can be named after its variable.
 	receivers receivers
+	// additions are the places of +=.
+	additions []event.Place
 }
 
 var dialect = &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true}
@@ -81,6 +83,8 @@ func (s *Script) compile(chain []string) error {
 	if s.mesh == nil {
 		s.receivers.note(file)
 	}
+	s.noteAdditions(file)
+	wrapComparisons(file)
 	guardRepeats(file)
 	noteOperands(file)
 	module, err := starlark.FileProgram(file, s.isPredeclared)
@@ -151,9 +155,7 @@ type run struct {
 	loaded      map[string]starlark.StringDict
 	programs    map[*host.Program]*program
 	random      generator
-	// staging carries the bytes of one read or write.
-	staging  []byte
-	readings readings
+	readings    readings
 }
 
 // Run runs a mesh's script to its end. Its error is an *event.Finding with the script's line, unless

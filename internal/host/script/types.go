@@ -27,6 +27,9 @@ var (
 
 	typeU8, typeU32 = integerType("u8", "unsigned char", 1), integerType("u32", "unsigned int", 4)
 
+	typeF64 = &wordType{"f64", "double", 8, "numbers up to about 1.8e308 in size, infinities and NaN",
+		func(b []byte) starlark.Value { return starlark.Float(math.Float64frombits(le.Uint64(b))) }, encodeF64}
+
 	wordTypes = []*wordType{
 		typeU8, integerType("i8", "signed char", 1), integerType("u16", "unsigned short", 2), integerType("i16", "short", 2),
 		typeU32, integerType("i32", "int", 4),
@@ -39,8 +42,7 @@ var (
 			func(b []byte) starlark.Value { return starlark.Float(math.Float32frombits(uint32(le.Uint16(b)) << 16)) }, encodeShort(0x7f80, 7)},
 		{"f32", "float", 4, "numbers up to about 3.4e38 in size, infinities and NaN",
 			func(b []byte) starlark.Value { return starlark.Float(math.Float32frombits(le.Uint32(b))) }, encodeF32},
-		{"f64", "double", 8, "numbers up to about 1.8e308 in size, infinities and NaN",
-			func(b []byte) starlark.Value { return starlark.Float(math.Float64frombits(le.Uint64(b))) }, encodeF64},
+		typeF64,
 	}
 )
 
@@ -120,6 +122,20 @@ func encodeShort(infinity uint64, fraction int) func(starlark.Value) (uint64, bo
 	}
 }
 
+// halfValue decodes a binary16.
+func halfValue(bits uint64) float64 {
+	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
+	switch {
+	case exponent == 0:
+		return sign * math.Ldexp(fraction, -24)
+	case exponent < 31:
+		return sign * math.Ldexp(1024+fraction, exponent-25)
+	case fraction == 0:
+		return sign * math.Inf(1)
+	}
+	return math.NaN()
+}
+
 // findType looks a type up. Its error also offers the caller's other choices.
 func findType(name string, others ...string) (*wordType, error) {
 	for _, t := range wordTypes {
@@ -134,32 +150,39 @@ func findType(name string, others ...string) (*wordType, error) {
 	return nil, mistake("unknown type %.40q", name).WithHint("the types are %s", strings.Join(slices.Concat(names, others), ", "))
 }
 
-func (t *wordType) list(data []byte) *starlark.List {
-	items := make([]starlark.Value, len(data)/t.size)
-	for i := range items {
-		items[i] = t.decode(data[i*t.size:])
+// store encodes a value at the start of dst, and reports whether it fits the type.
+func (t *wordType) store(dst []byte, value starlark.Value) bool {
+	bits, ok := t.encode(value)
+	switch t.size {
+	case 1:
+		dst[0] = byte(bits)
+	case 2:
+		le.PutUint16(dst, uint16(bits))
+	case 4:
+		le.PutUint32(dst, uint32(bits))
+	default:
+		le.PutUint64(dst, bits)
 	}
-	return starlark.NewList(items)
+	return ok
 }
 
-// fill encodes items into dst, which has room for exactly them.
+// fill encodes items into dst, which has room for them.
 func (t *wordType) fill(dst []byte, items starlark.Indexable) error {
 	for i := range items.Len() {
-		bits, ok := t.encode(items.Index(i))
-		switch {
-		case !ok:
-			return t.misfit(i, items.Index(i))
-		case t.size == 1:
-			dst[i] = byte(bits)
-		case t.size == 2:
-			le.PutUint16(dst[2*i:], uint16(bits))
-		case t.size == 4:
-			le.PutUint32(dst[4*i:], uint32(bits))
-		default:
-			le.PutUint64(dst[8*i:], bits)
+		if item := items.Index(i); !t.store(dst[i*t.size:], item) {
+			return t.misfit(i, item)
 		}
 	}
 	return nil
+}
+
+// holdsExactly reports whether a value would come back as it is. An int does not from a type of floats.
+func (t *wordType) holdsExactly(value starlark.Value) bool {
+	var word [8]byte
+	if !t.store(word[:], value) {
+		return false
+	}
+	return !t.isFloat() || t.decode(word[:]) == value
 }
 
 func (t *wordType) misfit(index int, value starlark.Value) *event.Finding {

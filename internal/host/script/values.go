@@ -7,7 +7,7 @@ import (
 	"go.starlark.net/starlark"
 )
 
-// maxItems bounds a list that one call makes. It is twice the bytes of a mailbox.
+// maxItems bounds a list of boxed values that one call makes. It is twice the bytes of a mailbox.
 const maxItems = 1 << 24
 
 // integer converts a whole number in a range. The message calls it what.
@@ -62,6 +62,9 @@ func sequence(what string, value starlark.Value) (starlark.Indexable, error) {
 	if !ok {
 		return nil, mistake("%s must be a list, and is %s", what, brief(value)).
 			WithHint("write [x] for one value, and list(xs) for anything that a loop can go over")
+	}
+	if packed(items) != nil {
+		return items, nil
 	}
 	return items, checkLength(what, items.Len())
 }

@@ -25,6 +25,13 @@ static _Noreturn void refuse(uint32_t reason, uint32_t kernel, const char *text)
     stop(record);
 }
 
+static void *share(void *at, size_t offset, size_t bytes) {
+    void *memory = mmap(at, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | (at ? MAP_FIXED : 0), SHARED_FD, (off_t)offset);
+    if (memory != MAP_FAILED) return memory;
+    perror("mapping the shared memory");
+    _exit(1);
+}
+
 /* Each kernel has a file of its own, and so its own globals. */
 static void load(uint32_t index) {
     char name[64];
@@ -41,6 +48,8 @@ static void load(uint32_t index) {
     if (kernel->scratch_bytes == 0) return;
     kernel->scratch = (uintptr_t)mesh_impl_sim_map(kernel->scratch_bytes);
     if (!kernel->scratch) refuse(STOP_MEMORY, index, "");
+    size_t slack = kernel->scratch % (size_t)sysconf(_SC_PAGESIZE);
+    share((void *)(uintptr_t)(kernel->scratch - slack), kernel->scratch_offset, slack + kernel->scratch_bytes);
 }
 
 static void run_kernel(uint8_t *mb, uint32_t slot) {
@@ -73,14 +82,7 @@ static void *launch(void *argument) {
     return NULL;
 }
 
-static void *share(void *at, size_t offset, size_t bytes) {
-    void *memory = mmap(at, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | (at ? MAP_FIXED : 0), SHARED_FD, (off_t)offset);
-    if (memory != MAP_FAILED) return memory;
-    perror("mapping the shared memory");
-    _exit(1);
-}
-
-/* The argument is the number of systems. */
+/* The arguments are the number of systems, and the bytes of the control. */
 int main(int argc, char **argv) {
     /* These reach the whole process group, and the host still wants to ask where the threads are. */
     signal(SIGINT, SIG_IGN);
@@ -88,8 +90,8 @@ int main(int argc, char **argv) {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     prctl(PR_SET_NAME, argv[0]);
 
-    uint32_t systems = (uint32_t)atoi(argv[argc - 1]);
-    size_t offset = (size_t)systems * MESH_MAILBOX_BYTES, bytes = (size_t)lseek(SHARED_FD, 0, SEEK_END) - offset;
+    uint32_t systems = (uint32_t)atoi(argv[argc - 2]);
+    size_t offset = (size_t)systems * MESH_MAILBOX_BYTES, bytes = (size_t)atoll(argv[argc - 1]);
     control = share(mesh_impl_sim_map(bytes), offset, bytes);
     mesh_impl_settings.bell = &control->bell;
     mesh_impl_settings.epoch = control->epoch;

@@ -1,7 +1,7 @@
 /* The process in which a mesh's threads run. Its file descriptors are:
  *
  *   0     the numbers of kernels to launch, 4 bytes each; at their end it exits
- *   3     memory shared with the host: a mailbox for each system, and then a control
+ *   3     memory shared with the host: a mailbox for each system, a control, and each kernel's scratch memory
  *   4     this executable
  *   5...  a library for each kernel
  *
@@ -23,7 +23,7 @@ enum { NEAR_NOTHING, NEAR_STACK, NEAR_MAILBOX, NEAR_SCRATCH, NEAR_SHARED, NEAR_A
 typedef struct {
     uint32_t nodes, warps, shared_bytes, first_thread, first_sm;
     uint32_t running;
-    uint64_t scratch_bytes;
+    uint64_t scratch_bytes, scratch_offset; /* the offset is that of its first page in the shared memory */
     uint64_t scratch, library; /* addresses in this process */
 } kernel_record;
 

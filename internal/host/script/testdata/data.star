@@ -29,11 +29,11 @@ read_file("f.npy", "text") ### not text
 -- f.npy.base64 --
 k05VTVBZAQB2AHsnZGVzY3InOiAnPGY0JywgJ2ZvcnRyYW5fb3JkZXInOiBGYWxzZSwgJ3NoYXBlJzogKDIsKSwgfSAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgIAoAAMA/AAAAwA==
 ---
-read_file("cut.npy") ### 4 bytes of values
+read_file("cut.npy") ### cut short | 4 bytes of values
 -- cut.npy.base64 --
 k05VTVBZAQB2AHsnZGVzY3InOiAnPGY0JywgJ2ZvcnRyYW5fb3JkZXInOiBGYWxzZSwgJ3NoYXBlJzogKDIsKSwgfSAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgIAoAAMA/
 ---
-read_file("cut.npy") ### header of a NumPy array
+read_file("cut.npy") ### cut short | inside its header
 -- cut.npy.base64 --
 k05VTVBZAQB2AHsnZGVzY3InOiAnPGY0JywgJ2ZvcnRyYW5fb3JkZQ==
 ---
@@ -47,12 +47,12 @@ UEsDBA==
 ---
 expect([float(x) for x in read_file("a.CSV", "text").replace(",", " ").split()], [1.5, 2, 3])
 expect(read_file("a.CSV")[0], ord("1"))
-read_file("a.CSV", "f32") ### is text | [float(x) for x in read_file("a.CSV", "text").replace(",", " ").split()]
+read_file("a.CSV", "f32") ### a.CSV:2 has no value in column 1
 -- a.CSV --
 1.5,2
 3
 ---
-read_file("a.txt", "u32") ### is text | int(x)
+read_file("a.txt", "u32") ### is text | [int(x) for x in read_file("a.txt", "text").replace(",", " ").split()]
 -- a.txt --
 abc
 ---
