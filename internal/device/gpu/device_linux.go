@@ -45,6 +45,8 @@ type gpu struct {
 	prepared            int
 	persistent, running []*grid
 	idleStreams         []uintptr
+	// copyStream is for copies beside persistent grids, and 0 without any of those.
+	copyStream uintptr
 
 	opened time.Time
 	clock  clock

@@ -24,7 +24,7 @@ var symbols = map[string]uintptr{
 	"cuModuleLoadDataEx": 0, "cuModuleGetFunction": 0, "cuModuleGetGlobal_v2": 0,
 	"cuFuncGetAttribute": 0, "cuFuncSetAttribute": 0, "cuOccupancyMaxActiveBlocksPerMultiprocessor": 0,
 	"cuMemHostAlloc": 0, "cuMemHostGetDevicePointer_v2": 0, "cuMemAlloc_v2": 0, "cuMemsetD8_v2": 0, "cuMemFree_v2": 0, "cuMemFreeHost": 0,
-	"cuMemcpyDtoH_v2": 0, "cuMemcpyHtoD_v2": 0, "cuMemcpyDtoD_v2": 0,
+	"cuMemcpyDtoH_v2": 0, "cuMemcpyHtoD_v2": 0, "cuMemcpyDtoD_v2": 0, "cuMemcpyDtoHAsync_v2": 0, "cuMemcpyHtoDAsync_v2": 0,
 	"cuStreamCreate": 0, "cuStreamQuery": 0, "cuStreamSynchronize": 0, "cuLaunchKernel": 0, "cuLaunchCooperativeKernel": 0,
 }
 

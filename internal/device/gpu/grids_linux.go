@@ -53,6 +53,11 @@ func (g *gpu) Prepare(_ context.Context, asked ...device.Grid) (ids []device.Gri
 			return nil, driverFailure(err)
 		}
 	}
+	if len(persistent) > 0 && g.copyStream == 0 {
+		if g.copyStream, err = g.takeStream(); err != nil {
+			return nil, driverFailure(err)
+		}
+	}
 	for _, k := range prepared {
 		k.id = device.GridID(g.prepared)
 		ids, g.grids[k.id] = append(ids, k.id), k

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
 	"unsafe"
 
 	"meshplayground/internal/device"
+	"meshplayground/internal/event"
 )
 
 // allocation has a host if it is host-visible. Only the others count against the limit.
@@ -107,7 +109,31 @@ func (g *gpu) release(address uint64) error {
 
 // Copy may be the first to learn that a kernel in another stream has failed.
 func (g *gpu) Copy(c device.Copy) error {
+	if g.copyStream != 0 && len(g.running) > 0 && len(c.Host) > 0 && c.Bytes > 0 {
+		return g.copyBesideKernels(c)
+	}
 	return g.explain(g.printed.during(func() error { return transfer(c) }))
+}
+
+// copyBesideKernels copies to or from the host in a stream of its own, since the default one may wait for a kernel that never ends.
+func (g *gpu) copyBesideKernels(c device.Copy) error {
+	if len(g.persistent) >= g.card.properties.Queues {
+		return event.Errorf(event.Limit, event.Place{}, "the %s's kernels take all %d queues of the GPU, and leave none for a copy", g.words.Program, g.card.properties.Queues).
+			WithHint("halt them all first, or use fewer")
+	}
+	// The driver may use the bytes until the stream is done.
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	pinner.Pin(&c.Host[0])
+	host := uintptr(unsafe.Pointer(&c.Host[:c.Bytes][0]))
+	symbol, to, from := "cuMemcpyHtoDAsync_v2", uintptr(c.To), host
+	if c.To == 0 {
+		symbol, to, from = "cuMemcpyDtoHAsync_v2", host, uintptr(c.From)
+	}
+	if err := call(symbol, to, from, uintptr(c.Bytes), g.copyStream); err != nil {
+		return g.explain(err)
+	}
+	return g.explain(call("cuStreamSynchronize", g.copyStream))
 }
 
 func transfer(c device.Copy) error {

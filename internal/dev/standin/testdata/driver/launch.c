@@ -136,6 +136,49 @@ static const char *hindrance(const stream *s) {
     return NULL;
 }
 
+/* A copy in a stream takes place only when that is waited for. */
+static struct {
+    stream *in;
+    void *to;
+    const void *from;
+    size_t bytes;
+} queued_copy;
+
+static CUresult queue_copy(void *to, const void *from, size_t bytes, stream *s) {
+    if (hindrance(s)) violation("a copy would wait for a running kernel: %s", hindrance(s));
+    if (queued_copy.in) violation("a copy follows one that nothing has waited for");
+    queued_copy.in = s;
+    queued_copy.to = to;
+    queued_copy.from = from;
+    queued_copy.bytes = bytes;
+    return SUCCESS;
+}
+
+CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void *from, size_t bytes, stream *s) {
+    ENTER_CONTEXT();
+    return queue_copy((void *)to, from, bytes, s);
+}
+
+CUresult cuMemcpyDtoHAsync_v2(void *to, CUdeviceptr from, size_t bytes, stream *s) {
+    ENTER_CONTEXT();
+    return queue_copy(to, (const void *)from, bytes, s);
+}
+
+/* Only a copy's stream and the default one, which has the memsets, are ever waited for. */
+CUresult cuStreamSynchronize(stream *s) {
+    if (s && s == queued_copy.in) {
+        ENTER_CONTEXT();
+        memcpy(queued_copy.to, queued_copy.from, queued_copy.bytes);
+        queued_copy.in = NULL;
+        return SUCCESS;
+    }
+    ENTER_ALONE();
+    FORWARD(U(s));
+    if (s) return INVALID_VALUE;
+    finish_memsets();
+    return SUCCESS;
+}
+
 CUresult cuLaunchKernel(module *function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y,
                         unsigned block_z, unsigned shared, stream *s, void **params, void **extra) {
     ENTER_CONTEXT();

@@ -119,12 +119,3 @@ CUresult cuMemcpyDtoD_v2(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
     memmove((void *)to, (const void *)from, bytes);
     return SUCCESS;
 }
-
-/* Only the default stream, which has the memsets, is ever waited for. */
-CUresult cuStreamSynchronize(void *stream) {
-    ENTER_ALONE();
-    FORWARD(U(stream));
-    if (stream) return INVALID_VALUE;
-    finish_memsets();
-    return SUCCESS;
-}
