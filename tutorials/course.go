@@ -16,19 +16,22 @@ import (
 	"meshplayground/internal/mesh"
 )
 
-//go:embed mesh
+//go:embed mesh cuda
 var builtIn embed.FS
 
-// Course is chapters in the order of reading.
+// Course is tracks of chapters, each in the order of reading.
 type Course struct {
+	// Tracks are those that have a chapter, in the order in which they are offered.
+	Tracks   []Track    `json:"tracks"`
 	Chapters []*Chapter `json:"chapters"`
-	// builtIn counts our own lessons, which come first.
-	builtIn int
 }
 
 // Chapter is a folder of lessons.
 type Chapter struct {
-	ID      string `json:"id"`
+	ID    string `json:"id"`
+	Track string `json:"track"`
+	// Number is such as "3" or "C3".
+	Number  string `json:"number"`
 	Title   string `json:"title"`
 	Summary string `json:"summary"`
 	// Contents are the headings of its lessons.
@@ -38,25 +41,39 @@ type Chapter struct {
 
 // Load reads the built-in course, and then the chapters of each folder. Its error is an *event.Finding.
 func Load(folders ...string) (*Course, error) {
-	return load(folder{builtIn, "tutorials"}.sub("mesh"), folders...)
+	return loadTracks(folder{builtIn, "tutorials"}, folders...)
 }
 
-func load(first folder, folders ...string) (*Course, error) {
-	c := &Course{}
-	if err := c.add(first); err != nil {
-		return nil, err
-	}
-	c.builtIn = len(c.Lessons())
+func loadTracks(ours folder, folders ...string) (*Course, error) {
+	parts := []part{{ours.sub(meshTrack), meshTrack}, {ours.sub(cudaTrack), cudaTrack}}
 	for _, dir := range folders {
-		if err := c.add(folder{os.DirFS(dir), dir}); err != nil {
+		parts = append(parts, part{folder{os.DirFS(dir), dir}, addedTrack})
+	}
+	return load(parts...)
+}
+
+// part is a folder of chapters, and the track that they join.
+type part struct {
+	folder
+	track string
+}
+
+func load(parts ...part) (*Course, error) {
+	c := &Course{}
+	for _, p := range parts {
+		if err := c.add(p); err != nil {
 			return nil, err
 		}
 	}
+	c.Tracks = slices.DeleteFunc(slices.Clone(tracks), func(t Track) bool { return c.lessonsOf(t.ID) == nil })
 	for _, lesson := range c.Lessons() {
 		for _, link := range lesson.links {
 			if c.byID(link.id) == nil {
 				return nil, broken(link.place, "the link names no lesson: %q", link.id).WithHint("write lesson:CHAPTER/LESSON, without the folders' numbers")
 			}
+		}
+		if err := c.linkTwin(lesson); err != nil {
+			return nil, err
 		}
 	}
 	return c, nil
@@ -78,15 +95,19 @@ func (c *Course) byID(id string) *Lesson {
 	return nil
 }
 
-// Find returns the lesson with that ID, or that number, or the only one of that name in any chapter.
+// Find returns the lesson with that ID, or that number, or the only one of that name in any chapter, a teacher's first.
 func (c *Course) Find(name string) (*Lesson, error) {
 	var ids []string
 	var found []*Lesson
 	for _, l := range c.Lessons() {
 		ids = append(ids, l.ID)
-		if l.ID == name || l.Number == name || path.Base(l.ID) == name {
+		if l.ID == name || strings.EqualFold(l.Number, name) || path.Base(l.ID) == name {
 			found = append(found, l)
 		}
+	}
+	// A teacher's lesson keeps its name when we add one of the same.
+	if added := slices.DeleteFunc(slices.Clone(found), func(l *Lesson) bool { return l.track != addedTrack }); len(added) > 0 {
+		found = added
 	}
 	if len(found) == 1 {
 		return found[0], nil
@@ -104,9 +125,9 @@ func (c *Course) Find(name string) (*Lesson, error) {
 // Select returns the named lessons and chapters. Without names, it returns all that were added to the built-in ones, or else those.
 func (c *Course) Select(names []string) (lessons []*Lesson, err error) {
 	if len(names) == 0 {
-		lessons = c.Lessons()
-		if len(lessons) > c.builtIn {
-			lessons = lessons[c.builtIn:]
+		lessons = c.lessonsOf(addedTrack)
+		if lessons == nil {
+			lessons = c.Lessons()
 		}
 	}
 	for _, name := range names {
@@ -146,7 +167,7 @@ func broken(at event.Place, format string, args ...any) *event.Finding {
 var numbered = regexp.MustCompile(`^\d\d-([a-z0-9]+(-[a-z0-9]+)*)$`)
 
 // parts calls visit with each numbered folder, and its name without the number. Those that start with a letter or a dot are left out.
-func (f folder) parts(what string, visit func(part folder, id string) error) error {
+func (f folder) parts(what string, visit func(f folder, id string) error) error {
 	entries, err := fs.ReadDir(f, ".")
 	if err != nil {
 		return broken(f.place("", 0), "cannot read the folder: %v", cause(err))
@@ -175,12 +196,12 @@ func (f folder) parts(what string, visit func(part folder, id string) error) err
 	return nil
 }
 
-func (c *Course) add(root folder) error {
+func (c *Course) add(root part) error {
 	return root.parts("chapter", func(f folder, id string) error {
 		if slices.ContainsFunc(c.Chapters, func(other *Chapter) bool { return other.ID == id }) {
 			return broken(f.place("", 0), "the course has a chapter named %s already", id).WithHint("rename this one: a lesson's name is what its progress is kept under")
 		}
-		chapter := &Chapter{ID: id}
+		chapter := &Chapter{ID: id, Track: root.track, Number: c.nextNumber(root.track)}
 		var head struct{ Title, Summary string }
 		if err := f.decode("chapter.toml", &head); err != nil {
 			return err
@@ -191,8 +212,9 @@ func (c *Course) add(root folder) error {
 		}
 		c.Chapters = append(c.Chapters, chapter)
 		return f.parts("lesson", func(f folder, name string) error {
-			lesson, err := loadLesson(f, Heading{ID: id + "/" + name, Number: fmt.Sprintf("%d.%d", len(c.Chapters), len(chapter.lessons)+1)})
+			lesson, err := loadLesson(f, Heading{ID: id + "/" + name, Number: fmt.Sprintf("%s.%d", chapter.Number, len(chapter.lessons)+1)})
 			if err == nil {
+				lesson.track = root.track
 				chapter.lessons, chapter.Contents = append(chapter.lessons, lesson), append(chapter.Contents, &lesson.Heading)
 			}
 			return err

@@ -2,6 +2,7 @@ package tutorials
 
 import (
 	"flag"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,11 +15,18 @@ import (
 	"meshplayground/internal/mesh"
 )
 
-var seeds = flag.Uint64("seeds", 1, "seeds with which to prove each lesson")
+var (
+	seeds = flag.Uint64("seeds", 1, "seeds with which to prove each lesson")
+	from  = flag.String("from", "", "a folder to read the tracks from, so that an edited lesson needs no new test binary")
+)
 
 func ours(t testing.TB) *Course {
 	t.Helper()
-	course, err := Load()
+	root := folder{builtIn, "tutorials"}
+	if *from != "" {
+		root.FS = os.DirFS(*from)
+	}
+	course, err := loadTracks(root)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +41,7 @@ func TestTheCourseIsLongEnough(t *testing.T) {
 	}
 }
 
-var listing = regexp.MustCompile("(?ms)^```(?:c|python|sh|toml|yaml)\\b[^\n]*\n(.*?)^```")
+var listing = regexp.MustCompile("(?ms)^```(?:c|cuda|python|sh|toml|yaml)\\b[^\n]*\n(.*?)^```")
 
 // The widths are those of a window of 1280 pixels.
 func TestCodeFitsThePage(t *testing.T) {
@@ -62,6 +70,9 @@ func TestEveryLessonIsProved(t *testing.T) {
 			t.Parallel()
 			if lesson.Exercise && (len(lesson.answers) < 2 || len(lesson.Hints) == 0 || lesson.settings.Fails == "") {
 				t.Error("an exercise needs a wrong answer, a hint and the reason why its start fails")
+			}
+			if lesson.Exercise && lesson.cuda != nil && (len(lesson.others) == 0 || lesson.answers["one-thread"] != nil && len(lesson.answers) < 3) {
+				t.Error("a CUDA exercise needs a second answer under right/, and a mistake under wrong/ besides one-thread")
 			}
 			for seed := range *seeds {
 				for _, problem := range lesson.Verify(t.Context(), 1+seed, run.Env{}) {
@@ -112,7 +123,13 @@ func prose(l *Lesson) string {
 }
 
 func TestNoTermIsUsedBeforeItIsTaught(t *testing.T) {
-	lessons := ours(t).Lessons()
+	course := ours(t)
+	for _, track := range course.Tracks {
+		checkTerms(t, course.lessonsOf(track.ID))
+	}
+}
+
+func checkTerms(t *testing.T, lessons []*Lesson) {
 	for i, teacher := range lessons {
 		for _, term := range teacher.settings.Teaches {
 			used := regexp.MustCompile(`(?i)\b` + strings.ReplaceAll(regexp.QuoteMeta(term), " ", `\s+`) + `(e?s)?\b`)

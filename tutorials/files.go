@@ -8,6 +8,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"meshplayground/internal/event"
+	"meshplayground/internal/host/script"
 	"meshplayground/internal/mesh"
 	"meshplayground/internal/run"
 )
@@ -88,6 +89,22 @@ func (f folder) files() (mesh.Files, error) {
 		return nil, f.blame(err)
 	}
 	return files, nil
+}
+
+// parse returns a mesh or a CUDA program, whose script compiles.
+func parse(files mesh.Files, name string) (m *mesh.Mesh, cuda *mesh.CUDA, err error) {
+	m, cuda, findings := mesh.Load(files, name, mesh.Settings{}, limits)
+	switch {
+	case m != nil:
+		_, err = script.Compile(m)
+	case cuda == nil:
+		err = findings[0]
+	case cuda.Script != "":
+		_, err = script.CompileCUDA(cuda)
+	default:
+		err = cuda.CheckHost()
+	}
+	return m, cuda, err
 }
 
 // blame moves a finding about a mesh to the folder that holds it.

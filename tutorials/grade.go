@@ -26,7 +26,18 @@ func FreshSeed() uint64 { return rand.Uint64N(1e9) }
 
 // isLearners reports whether grading takes a file from the answer.
 func (l *Lesson) isLearners(name string) bool {
-	return (path.Ext(name) == ".c" || path.Ext(name) == ".h") && !slices.Contains(l.settings.Fixed, name)
+	endings := []string{".c", ".h"}
+	if l.cuda != nil {
+		endings = []string{".cu", ".cuh", ".h"}
+	}
+	return slices.Contains(endings, path.Ext(name)) && !slices.Contains(l.settings.Fixed, name)
+}
+
+func (l *Lesson) language() string {
+	if l.cuda != nil {
+		return "CUDA"
+	}
+	return "C"
 }
 
 // Grading returns the check that grades an answer: its C under the lesson's own script and manifests.
@@ -49,7 +60,7 @@ func (l *Lesson) Grading(answer mesh.Files, seed uint64, within run.Limits) (run
 		files[name] = l.start[name]
 	}
 	if len(own) == 0 {
-		return run.Request{}, broken(event.Place{}, "the answer has no C file, such as %s", l.File)
+		return run.Request{}, broken(event.Place{}, "the answer has no %s file, such as %s", l.language(), l.File)
 	}
 	within.Timeout = min(within.Timeout, gradingTime)
 	check := run.Check{Schedules: min(cmp.Or(l.settings.Schedules, usualSchedules), within.Schedules), Strict: true}

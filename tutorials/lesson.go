@@ -12,7 +12,6 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"meshplayground/internal/event"
-	"meshplayground/internal/host/script"
 	"meshplayground/internal/mesh"
 	"meshplayground/internal/run/budget"
 	"meshplayground/internal/wire"
@@ -20,12 +19,14 @@ import (
 
 // Heading is what a table of contents shows of a lesson.
 type Heading struct {
-	// ID is CHAPTER/LESSON, which stays the same when folders are renumbered. Number is such as "3.2".
+	// ID is CHAPTER/LESSON, which stays the same when folders are renumbered. Number is such as "3.2" or "C3.2".
 	ID     string `json:"id"`
 	Number string `json:"number"`
 	Title  string `json:"title"`
 	// Exercise says that it is graded.
 	Exercise bool `json:"exercise"`
+	// Twins are the IDs of the lessons that teach the same idea in another track.
+	Twins []string `json:"twins,omitempty"`
 }
 
 // Lesson is all that the page shows of one. Its HTML has no script, style or link but ours.
@@ -37,7 +38,7 @@ type Lesson struct {
 	After    string    `json:"after,omitempty"`
 	Snippets []Snippet `json:"snippets"`
 
-	// Name is the mesh's, and File the one to open first.
+	// Name is the program's, and File the one to open first.
 	Name  string     `json:"name"`
 	Start wire.Files `json:"start"`
 	File  string     `json:"file"`
@@ -53,7 +54,10 @@ type Lesson struct {
 	folder   folder
 	source   string
 	start    mesh.Files
+	track    string
+	// programs are a mesh's. cuda is nil for one.
 	programs []string
+	cuda     *mesh.CUDA
 	// answers has the files of solution/ under "", and those of each wrong answer under its name.
 	answers map[string]mesh.Files
 	// others are the right answers under right/, which only Verify looks at.
@@ -70,6 +74,7 @@ type Solution struct {
 // settings are a lesson's front matter.
 type settings struct {
 	Title, File     string
+	Twin            string
 	Panes, Teaches  []string
 	Fixed           []string
 	Forbid, Require []string
@@ -175,18 +180,19 @@ func (l *Lesson) answerFolder(name string) folder {
 
 // parse finds what can be found without a compiler.
 func (l *Lesson) parse(f folder, files mesh.Files) error {
-	m, findings := mesh.Parse(files, l.Name, limits)
-	if m == nil {
-		return f.blame(findings[0])
+	m, cuda, err := parse(files, l.Name)
+	switch {
+	case err != nil:
+		return f.blame(err)
+	case cuda != nil:
+		l.cuda, l.File = cuda, slices.Concat(cuda.Sources, cuda.PTX)[0]
+		return nil
 	}
-	if l.File == "" {
-		l.File = m.Programs[0].Main
-	}
+	l.File = m.Programs[0].Main
 	for _, p := range m.Programs {
 		l.programs = append(l.programs, p.Name)
 	}
-	_, err := script.Compile(m)
-	return f.blame(err)
+	return nil
 }
 
 // setting is the place of a key of the front matter, or else of its start.
@@ -209,8 +215,9 @@ func (l *Lesson) applySettings() error {
 	case s.Schedules < 0 || s.Schedules > maxSchedules:
 		return broken(l.setting("schedules"), "schedules is from 1 to %d", maxSchedules)
 	}
-	for _, rules := range s.Work {
-		if err := l.checkWorkRules(rules); err != nil {
+	for i := range s.Work {
+		s.Work[i].CUDA = l.cuda != nil
+		if err := l.checkWorkRules(s.Work[i]); err != nil {
 			return err
 		}
 	}

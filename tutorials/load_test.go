@@ -72,7 +72,7 @@ func withKeys(lines string) edits {
 
 func only(t *testing.T, files fstest.MapFS) *Lesson {
 	t.Helper()
-	course, err := load(folder{files, "class"})
+	course, err := load(part{folder{files, "class"}, addedTrack})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -140,7 +140,7 @@ func TestABrokenCourseIsRefusedWithItsPlace(t *testing.T) {
 		"answer with a script": {edits{"solution/host.star": "pass"}, lessonDir + "solution/host.star", 0, "cannot change it"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, err := load(folder{small(test.changes), "class"})
+			_, err := load(part{folder{small(test.changes), "class"}, addedTrack})
 			f, ok := errors.AsType[*event.Finding](err)
 			if !ok || f.Kind != event.Lesson || f.File != "class/"+test.file || f.Line != test.line || !strings.Contains(f.Message, test.says) {
 				t.Errorf("got %v, want %q at class/%s:%d", err, test.says, test.file, test.line)
@@ -213,7 +213,7 @@ func TestALessonCannotInjectMarkup(t *testing.T) {
 		"[a](<pane:output\" onclick=\"alert(1)>)",
 		"[a](<lesson:mine/double\" onclick=\"alert(1)>)",
 	} {
-		if _, err := load(folder{small(withText(text)), "class"}); err == nil {
+		if _, err := load(part{folder{small(withText(text)), "class"}, addedTrack}); err == nil {
 			t.Errorf("%q is not refused", text)
 		}
 	}

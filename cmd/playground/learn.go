@@ -47,12 +47,18 @@ func (c *listCommand) execute(context.Context) event.Status {
 		return refuse(screen, err)
 	}
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	for _, chapter := range course.Chapters {
-		// The writer keeps its first error.
-		_, _ = fmt.Fprintf(out, "\t\t%s\n", report.Harmless(chapter.Title))
-		for _, lesson := range chapter.Contents {
-			note := map[bool]string{false: " (not graded)"}[lesson.Exercise]
-			_, _ = fmt.Fprintf(out, "%s\t%s\t  %s%s\n", lesson.Number, lesson.ID, report.Harmless(lesson.Title), note)
+	// The writer keeps its first error.
+	for i, track := range course.Tracks {
+		if i > 0 {
+			_, _ = fmt.Fprintln(out)
+		}
+		_, _ = fmt.Fprintf(out, "%s: %s\n", track.Title, track.Summary)
+		for _, chapter := range course.ChaptersOf(track.ID) {
+			_, _ = fmt.Fprintf(out, "\t\t%s\n", report.Harmless(chapter.Title))
+			for _, lesson := range chapter.Contents {
+				note := map[bool]string{false: " (not graded)"}[lesson.Exercise]
+				_, _ = fmt.Fprintf(out, "%s\t%s\t  %s%s\n", lesson.Number, lesson.ID, report.Harmless(lesson.Title), note)
+			}
 		}
 	}
 	return checkWritten(screen, event.Passed, out.Flush())

@@ -127,6 +127,7 @@ func (x *execution) simulatorOptions() sim.Options {
 	return sim.Options{
 		Seed: x.req.Seed, StackBytes: x.req.Limits.StackBytes, Tuning: x.env.Tuning, Source: x.built.files().Text,
 		Check: x.check, Profile: x.profiles, Record: x.recording != nil, Warn: x.report, Cores: x.req.AsPlain().Cores,
+		FollowWork: x.profiles && x.check != nil && x.check.Strict,
 	}
 }
 
@@ -144,7 +145,6 @@ func (x *execution) open(ctx context.Context) (err error) {
 		Layout: host.Layout(x.built.mesh), Statistics: host.Statistics(x.built.mesh),
 		Options: x.simulatorOptions(),
 	}
-	options.FollowWork = x.profiles && x.check != nil && x.check.Strict
 	if x.recording != nil {
 		options.OpenSimulator = x.recording.Open
 	}

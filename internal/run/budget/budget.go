@@ -8,10 +8,12 @@ import (
 	"meshplayground/internal/event"
 )
 
-// Budget is the most that a mesh's own lines may cost together. Nil is no limit.
+// Budget is the most that a mesh's or a CUDA program's own lines may cost together. Nil is no limit.
 type Budget struct {
-	Instructions  *int64 `json:"instructions,omitempty" toml:"instructions"`
-	GlobalSectors *int64 `json:"global_sectors,omitempty" toml:"global_sectors"`
+	Instructions   *int64 `json:"instructions,omitempty" toml:"instructions"`
+	GlobalSectors  *int64 `json:"global_sectors,omitempty" toml:"global_sectors"`
+	GlobalRequests *int64 `json:"global_requests,omitempty" toml:"global_requests"`
+	SharedRequests *int64 `json:"shared_requests,omitempty" toml:"shared_requests"`
 	// WastedSectors are those beyond the ideal, and BankConflicts the wavefronts beyond one for each request.
 	WastedSectors *int64 `json:"wasted_sectors,omitempty" toml:"wasted_sectors"`
 	BankConflicts *int64 `json:"bank_conflicts,omitempty" toml:"bank_conflicts"`
@@ -22,7 +24,7 @@ type Budget struct {
 
 // OnlyWork reports whether there are rules for the work, and no limit on a cost.
 func (b *Budget) OnlyWork() bool {
-	return b != nil && len(b.Work) > 0 && cmp.Or(b.Instructions, b.GlobalSectors, b.WastedSectors, b.BankConflicts, b.Barriers) == nil
+	return b != nil && len(b.Work) > 0 && cmp.Or(b.Instructions, b.GlobalSectors, b.GlobalRequests, b.SharedRequests, b.WastedSectors, b.BankConflicts, b.Barriers) == nil
 }
 
 // Overspent returns a finding for each limit that is passed, at the line that costs most, or else for a rule of Work.
@@ -39,6 +41,8 @@ func (b *Budget) Overspent(p *event.Profile) (findings []*event.Finding) {
 	hold(b.WastedSectors, "sectors beyond the ideal", func(c event.Counts) int64 { return c.GlobalSectors - c.IdealSectors })
 	hold(b.BankConflicts, "bank conflicts", func(c event.Counts) int64 { return c.SharedWavefronts - c.SharedRequests })
 	hold(b.GlobalSectors, "sectors of global memory", func(c event.Counts) int64 { return c.GlobalSectors })
+	hold(b.GlobalRequests, "requests to global memory", func(c event.Counts) int64 { return c.GlobalRequests })
+	hold(b.SharedRequests, "requests to shared memory", func(c event.Counts) int64 { return c.SharedRequests })
 	hold(b.Barriers, "warps at barriers", func(c event.Counts) int64 { return c.Barriers })
 	hold(b.Instructions, "warp instructions", func(c event.Counts) int64 { return c.Instructions })
 	for _, rules := range b.Work {

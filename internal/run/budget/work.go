@@ -8,8 +8,11 @@ import (
 	"meshplayground/internal/mesh/abi"
 )
 
-// WorkRules say how a mesh must share out its useful work, as event.Work counts it. Zero is no rule.
+// WorkRules say how a mesh or a CUDA program must share out its useful work, as event.Work counts it. Zero is no rule.
 type WorkRules struct {
+	// CUDA says that they are for launches. Kernel chooses those; by default each kernel is judged by itself.
+	CUDA   bool   `json:"cuda,omitempty" toml:"-"`
+	Kernel string `json:"kernel,omitempty" toml:"kernel"`
 	// Program and Ops choose the tickets; by default all but init. Each op of each program is judged by itself.
 	Program string   `json:"program,omitempty" toml:"program"`
 	Ops     []uint32 `json:"ops,omitempty" toml:"ops"`
@@ -17,37 +20,30 @@ type WorkRules struct {
 	ThreadShare int64 `json:"thread_share,omitempty" toml:"thread_share"`
 	WarpShare   int64 `json:"warp_share,omitempty" toml:"warp_share"`
 	NodeShare   int64 `json:"node_share,omitempty" toml:"node_share"`
-	// ThreadSteps is the most that one thread may take in one ticket.
+	BlockShare  int64 `json:"block_share,omitempty" toml:"block_share"`
+	// ThreadSteps is the most that one thread may take in one ticket or launch.
 	ThreadSteps int64 `json:"thread_steps,omitempty" toml:"thread_steps"`
-	// ReadsPerWord is how often a ticket may read the usual word of its input.
+	// ReadsPerWord is how often a ticket or a launch may read the usual word of its input.
 	ReadsPerWord int64 `json:"reads_per_word,omitempty" toml:"reads_per_word"`
 	// Through is the way that at least a quarter of the input must go. A right answer may keep much of it in registers.
 	Through event.Way `json:"through,omitempty" toml:"through"`
 }
 
-// wayWords has a name and a hint for each way.
-var wayWords = map[event.Way]struct{ name, hint string }{
-	event.Shared: {
-		"shared memory",
-		"make the results from what other threads, or earlier tickets, left in shared memory; reading back a thread's own word does not count",
-	},
-	event.Shuffle: {"a shuffle", "make the results from what the lanes fetch from each other, and let each lane read only its own share"},
-	event.Ballot:  {"a ballot", "let each lane vote on its own number, and make the result from the votes"},
-	event.Atomic:  {"an atomic", "let the threads agree through an atomic, and use what it returns or leaves behind"},
-}
-
 // Mistake returns the key of a rule that makes no sense, and why. Both are empty if there is none.
 func (r *WorkRules) Mistake() (key, why string) {
+	if key, why := r.foreignKey(); key != "" {
+		return key, why
+	}
 	for _, share := range []struct {
 		key     string
 		percent int64
-	}{{"thread_share", r.ThreadShare}, {"warp_share", r.WarpShare}, {"node_share", r.NodeShare}} {
+	}{{"thread_share", r.ThreadShare}, {"warp_share", r.WarpShare}, {"node_share", r.NodeShare}, {"block_share", r.BlockShare}} {
 		if share.percent < 0 || share.percent > 100 {
 			return share.key, share.key + " is a percentage, from 1 to 100"
 		}
 	}
-	if _, known := wayWords[r.Through]; !known && r.Through != "" {
-		return "through", fmt.Sprintf("through is %q, %q, %q or %q", event.Shared, event.Shuffle, event.Ballot, event.Atomic)
+	if name, _ := r.words().way(r.Through); name == "" && r.Through != "" {
+		return "through", fmt.Sprintf("through is %q, %q, %q, %q, %q or %q", event.Shared, event.Shuffle, event.Ballot, event.Atomic, event.Tensor, event.Async)
 	}
 	if r.ThreadSteps < 0 {
 		return "thread_steps", "thread_steps is at least 1"
@@ -56,6 +52,31 @@ func (r *WorkRules) Mistake() (key, why string) {
 		return "reads_per_word", "reads_per_word is at least 1"
 	}
 	return "", ""
+}
+
+// foreignKey is Mistake for the keys of the other kind of program.
+func (r *WorkRules) foreignKey() (key, why string) {
+	switch {
+	case r.CUDA && r.Program != "":
+		return "program", "in a CUDA lesson, kernel chooses the launches to judge"
+	case r.CUDA && r.Ops != nil:
+		return "ops", "in a CUDA lesson, kernel chooses the launches to judge"
+	case r.CUDA && r.NodeShare != 0:
+		return "node_share", "in a CUDA lesson, the key is block_share"
+	case !r.CUDA && r.Kernel != "":
+		return "kernel", "in a mesh's lesson, program chooses the tickets to judge"
+	case !r.CUDA && r.BlockShare != 0:
+		return "block_share", "in a mesh's lesson, the key is node_share"
+	}
+	return "", ""
+}
+
+// chooses reports whether the rules are for that work.
+func (r *WorkRules) chooses(w event.Work) bool {
+	if r.CUDA {
+		return r.Kernel == "" || w.Kernel == r.Kernel
+	}
+	return (r.Program == "" || w.Program == r.Program) && (slices.Contains(r.Ops, w.Op) || len(r.Ops) == 0 && w.Op != abi.OpInit)
 }
 
 const rightBut = "the results are right, but "
@@ -68,7 +89,7 @@ func (r *WorkRules) broken(p *event.Profile) *event.Finding {
 	}
 	var judged []uint32
 	for _, w := range p.Work {
-		if r.Program != "" && w.Program != r.Program || !slices.Contains(r.Ops, w.Op) && (len(r.Ops) > 0 || w.Op == abi.OpInit) {
+		if !r.chooses(w) {
 			continue
 		}
 		judged = append(judged, w.Op)
@@ -81,26 +102,31 @@ func (r *WorkRules) broken(p *event.Profile) *event.Finding {
 			return event.Errorf(event.Sharing, event.Place{}, rightBut+"no ticket with op %d did any of the work", op)
 		}
 	}
-	if len(judged) == 0 {
-		return event.Errorf(event.Sharing, event.Place{}, rightBut+"no task made them from its input")
+	switch {
+	case len(judged) > 0:
+		return nil
+	case r.Kernel != "":
+		return event.Errorf(event.Sharing, event.Place{}, rightBut+"no launch of `%s` did any of the work", r.Kernel)
 	}
-	return nil
+	return event.Errorf(event.Sharing, event.Place{}, rightBut+"%s", r.words().noWork)
 }
 
 func (r *WorkRules) judge(w event.Work) *event.Finding {
-	work := "the work"
+	words := r.words()
+	work := words.team
 	if w.Op != abi.OpTask && len(r.Ops) > 0 {
 		work = fmt.Sprintf("the work for op %d", w.Op)
 	}
 	for _, rule := range []struct {
-		unit    string
-		busiest event.Busiest
-		most    int64
-		hint    string
+		unit     string
+		busiest  event.Busiest
+		most     int64
+		of, hint string
 	}{
-		{"thread", w.Thread, r.ThreadShare, "give each thread its own part, chosen by its number"},
-		{"warp", w.Warp, r.WarpShare, "give every warp a part, so that they work side by side"},
-		{"node", w.Node, r.NodeShare, "let each ticket do its own part, so that the nodes work side by side"},
+		{"thread", w.Thread, r.ThreadShare, work, words.threadHint},
+		{"warp", w.Warp, r.WarpShare, work, "give every warp a part, so that they work side by side"},
+		{"node", w.Node, r.NodeShare, work, "let each ticket do its own part, so that the nodes work side by side"},
+		{"block", w.Block, r.BlockShare, "the work", "give each block its own part, chosen by blockIdx"},
 	} {
 		percent := 100 * rule.busiest.Steps / w.Steps
 		if rule.most == 0 || percent <= rule.most {
@@ -110,24 +136,25 @@ func (r *WorkRules) judge(w event.Work) *event.Finding {
 		if rule.busiest.Index != nil {
 			who = fmt.Sprint(rule.unit, " ", *rule.busiest.Index)
 		}
-		return event.Errorf(event.Sharing, w.Place, rightBut+"%s did %d%% of %s", who, percent, work).
+		return event.Errorf(event.Sharing, w.Place, rightBut+"%s did %d%% of %s", who, percent, rule.of).
 			WithHint("%s; here no %s should do more than %d%%, and only work that ends up in a result counts", rule.hint, rule.unit, rule.most)
 	}
 	reads, bypass := w.Reads.Count, w.Bypasses[r.Through]
 	if r.Through != "" && (reads == 0 || 4*(reads-bypass.Count) < reads) {
-		way, percent := wayWords[r.Through], 100*(reads-bypass.Count)/max(reads, 1)
+		way, hint := words.way(r.Through)
+		percent := 100 * (reads - bypass.Count) / max(reads, 1)
 		amount := fmt.Sprintf("only %d%%", percent)
 		if percent == 0 {
 			amount = "none"
 		}
-		return event.Errorf(event.Sharing, bypass.Place, rightBut+"%s of the input reached them through %s", amount, way.name).WithHint("%s", way.hint)
+		return event.Errorf(event.Sharing, bypass.Place, rightBut+"%s of the input reached them through %s", amount, way).WithHint("%s", hint)
 	}
 	if r.ReadsPerWord > 0 && w.ReadsPerWord > r.ReadsPerWord {
-		return event.Errorf(event.Sharing, w.Reads.Place, rightBut+"a ticket read the same input from the view %d times", w.ReadsPerWord).
+		return event.Errorf(event.Sharing, w.Reads.Place, rightBut+"a %s read the same input from %s %d times", words.job, words.inputs, w.ReadsPerWord).
 			WithHint("let one thread read each part of the input, and pass on what other threads need of it")
 	}
 	if r.ThreadSteps > 0 && w.Longest > r.ThreadSteps {
-		return event.Errorf(event.Sharing, w.Place, rightBut+"one thread ran %d instructions for one ticket, where %d are enough", w.Longest, r.ThreadSteps).
+		return event.Errorf(event.Sharing, w.Place, rightBut+"one thread ran %d instructions for one %s, where %d are enough", w.Longest, words.job, r.ThreadSteps).
 			WithHint("let each thread do only its own part, and use what the others have worked out instead of repeating it")
 	}
 	return nil

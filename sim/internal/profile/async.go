@@ -43,6 +43,8 @@ func (f *flow) followCopies(p *program, step *sched.AsyncStep) {
 			if offset < c.SourceBytes {
 				f.from = f.from[:0]
 				v = f.load(t, n.global, c.From+uint64(offset), uint32(min(word, c.SourceBytes-offset)))
+				f.from = append(f.from[:0], v)
+				v = f.derive(t, fromAsync)
 			}
 			f.set(n.shared, c.Target()+uint64(offset), word, v)
 		}

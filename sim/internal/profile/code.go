@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"meshplayground/ptx/matrix"
 	"meshplayground/ptx/ptxtree"
 )
 
@@ -11,6 +12,8 @@ import (
 type operation struct {
 	// name is the opcode without its modifiers, and mode a shuffle's variant.
 	name, mode string
+	// multiplies tells the matrix instructions that use the tensor cores.
+	multiplies bool
 	// results and data have an entry for each element of a vector, which is noRegister for a literal.
 	// Only a store has data, and only a collective an offer: the register that other threads get to see.
 	results, data []int
@@ -44,7 +47,7 @@ func decode(f *ptxtree.Func) []operation {
 func operationOf(in *ptxtree.Instr) operation {
 	o, args, words := operation{name: in.Op(), offer: noRegister}, in.Args, strings.Split(in.Opcode, ".")
 	if in.Matrix != nil {
-		o.name = "matrix"
+		o.name, o.multiplies = "matrix", in.Matrix.Kind == matrix.Multiply
 	}
 	switch o.name {
 	case "call":

@@ -13,30 +13,26 @@ func (f *flow) meet(t *thread, o *operation) {
 	if o.name == "matrix" {
 		t.offer = t.operands
 	}
-	n, lane := t.block, t.index%lanes.Width
-	if o.name == "bar" || o.name == "barrier" {
-		n.voters = (n.voters + 1) % len(n.threads)
-		if n.voters == 0 {
-			var all []*thread
-			for i := range n.threads {
-				all = append(all, &n.threads[i])
-			}
-			f.combine(all, fromBallot)
-		}
-		return
+	if !o.isBarrier() {
+		f.exchange(t.block, o, lanes.Mask(f.warp.Mem.Args[sched.ArgMembers][t.index%lanes.Width]))
 	}
+}
 
-	warp, mask := n.threads[t.index-lane:][:lanes.Width], lanes.Mask(f.warp.Mem.Args[sched.ArgMembers][lane])
+func (o *operation) isBarrier() bool { return o.name == "bar" || o.name == "barrier" }
+
+// exchange carries out a warp's collective, unless one of its members has yet to come.
+func (f *flow) exchange(n *block, o *operation, mask lanes.Mask) {
+	warp := n.threads[f.warp.Index*lanes.Width:][:lanes.Width]
 	members := make([]*thread, 0, lanes.Width)
-	for member := range mask.Lanes() {
-		members = append(members, &warp[member])
+	for lane := range mask.Lanes() {
+		members = append(members, &warp[lane])
 	}
 	absent := func(member *thread) bool { return member.pending == nil || member.pending.name != o.name }
 	if slices.ContainsFunc(members, absent) {
 		return
 	}
-	switch o.name {
-	case "shfl":
+	switch {
+	case o.name == "shfl":
 		sources, _ := f.warp.ShuffleSources(o.mode, mask)
 		for _, member := range members {
 			source, r := &warp[sources[member.index%lanes.Width]], fromShuffle
@@ -45,11 +41,41 @@ func (f *flow) meet(t *thread, o *operation) {
 			}
 			f.release(member, source.offer, r)
 		}
-	case "redux", "matrix":
+	case o.multiplies:
+		f.combine(members, fromTensor)
+	case o.name == "redux", o.name == "matrix":
 		f.combine(members, fromShuffle)
 	default:
 		f.combine(members, fromBallot)
 	}
+}
+
+// Met finishes a collective whose mask names lanes that have returned, or that the block lacks.
+func (p *Profiler) Met(w *sched.Warp, _ *lanes.Site, members lanes.Mask) {
+	if p.flow == nil || p.flow.full() {
+		return
+	}
+	p.flow.warp = w
+	n := p.flow.blockOf(p.byKernel[w.Code()], w.Block)
+	for lane := range members.Lanes() {
+		if o := n.threads[w.Index*lanes.Width+lane].pending; o != nil {
+			p.flow.exchange(n, o, members)
+		}
+	}
+}
+
+// countVotes gives their results to the threads at a barrier that takes a vote.
+func (f *flow) countVotes(p *program, r sched.Release) {
+	var voters []*thread
+	n := f.blockOf(p, r.Block)
+	for _, w := range r.Waiters {
+		for lane := range lanes.Width {
+			if t := &n.threads[w.Index*lanes.Width+lane]; t.pending != nil && t.pending.isBarrier() {
+				voters = append(voters, t)
+			}
+		}
+	}
+	f.combine(voters, fromBallot)
 }
 
 // combine gives each member a result that depends on the offers of all.

@@ -30,8 +30,16 @@ type flow struct {
 // context is an address space.
 type context struct {
 	global shadow
-	// runtime is that of any of its grids, and says where inputs and results are.
+	// runtime is that of any of its grids, and says where inputs and results are. A CUDA program has none.
 	runtime *device.Runtime
+}
+
+// isData reports whether inputs and results may lie at a pointer.
+func (c *context) isData(pointer uint64) bool {
+	if c.runtime == nil {
+		return lanes.SpaceOf(pointer) == ptxtree.Global
+	}
+	return c.runtime.Data.Holds(pointer)
 }
 
 func newFlow() *flow {
@@ -41,7 +49,7 @@ func newFlow() *flow {
 
 func (f *flow) contextOf(number int) *context {
 	if f.contexts[number] == nil {
-		f.contexts[number] = &context{global: shadow{}, runtime: &device.Runtime{}}
+		f.contexts[number] = &context{global: shadow{}}
 	}
 	return f.contexts[number]
 }
@@ -57,21 +65,28 @@ type block struct {
 	*context
 	shared  shadow
 	threads []thread
-	// ticket is the one that it runs, and voters counts the threads at a barrier that takes a vote.
-	ticket uint32
-	voters int
+	// ticket is the one that it runs. arguments stands for those of a launch, which are input as a ticket's arg is.
+	ticket    uint32
+	arguments id
 }
 
+// ticket is a mesh's ticket, or one block's part of a launch. The batch is then the launch.
 type ticket struct {
-	block *block
-	op    uint32
-	batch int
+	blockKey
+	threads int
+	op      uint32
+	batch   int
+}
+
+func (f *flow) beginTicket(n *block, op uint32, batch int) {
+	n.ticket, f.tickets = uint32(len(f.tickets)), append(f.tickets, &ticket{n.blockKey, len(n.threads), op, batch})
+	// work will need a count for each of its threads.
+	f.bytes += 8 * len(n.threads)
 }
 
 type read struct {
-	value id
-	// offset is in its allocation.
-	offset uint32
+	value   id
+	pointer uint64
 }
 
 type thread struct {
@@ -133,6 +148,9 @@ func (f *flow) blockOf(p *program, b *sched.Block) *block {
 			n.threads[i] = thread{block: n, index: i, local: shadow{}}
 		}
 		f.blocks[key] = n
+		if b.Grid.Runtime == nil {
+			f.beginLaunched(n)
+		}
 	}
 	return f.blocks[key]
 }
@@ -184,6 +202,10 @@ func (f *flow) resume(t *thread, l *lanes.Listing) {
 		for i, param := range call.params[:min(len(call.params), len(l.Func.Params))] {
 			callee.params[l.Func.Params[i]] = caller.params[param]
 			delete(caller.params, param)
+		}
+	} else {
+		for _, param := range l.Func.Params {
+			callee.params[param] = t.block.arguments
 		}
 	}
 	t.frames = append(t.frames, callee)

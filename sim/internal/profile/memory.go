@@ -7,7 +7,7 @@ import (
 )
 
 // readBytes is about what a read of input takes, in flow.reads and when work counts it.
-const readBytes = 48
+const readBytes = 56
 
 // access follows a load, a store or an atomic. It has a row for each element of a vector.
 func (f *flow) access(t *thread, o *operation, a *lanes.Access, rows []lanes.Row) {
@@ -32,7 +32,7 @@ func (f *flow) access(t *thread, o *operation, a *lanes.Access, rows []lanes.Row
 			v = f.step(t, fromAtomic)
 		}
 		// A result is work even if it is a constant.
-		if v == 0 && t.block.runtime.Data.Holds(pointer) {
+		if v == 0 && t.block.isData(pointer) {
 			v = f.step(t, computed)
 		}
 		if a.Kind != lanes.Load {
@@ -58,20 +58,20 @@ func (f *flow) load(t *thread, memory shadow, pointer uint64, bytes uint32) id {
 	if f.takesTicket(t.block, pointer, bytes) {
 		return f.step(t, joined)
 	}
-	r, written := computed, false
+	r, isInput := computed, t.block.isData(pointer)
 	for i := range uint64(bytes) {
 		stored := memory.get(pointer + i)
 		if stored == 0 {
 			continue
 		}
-		f.from, written = append(f.from, stored), true
+		f.from, isInput = append(f.from, stored), isInput && f.isOfOtherLaunch(stored, t.block)
 		if by := f.at(stored); lanes.IsShared(pointer) && (int(by.thread) != t.index || by.ticket != t.block.ticket) {
 			r = fromShared
 		}
 	}
-	if !written && t.block.runtime.Data.Holds(pointer) {
+	if isInput {
 		v := f.step(t, input)
-		f.reads = append(f.reads, read{v, uint32(pointer)})
+		f.reads = append(f.reads, read{v, pointer})
 		f.bytes += readBytes
 		return v
 	}
@@ -88,15 +88,13 @@ func (f *flow) takesTicket(n *block, pointer uint64, bytes uint32) bool {
 	if !fetches {
 		return false
 	}
-	n.ticket, f.tickets = uint32(len(f.tickets)), append(f.tickets, &ticket{n, op, f.batch})
-	// work will need a count for each of its threads.
-	f.bytes += 8 * len(n.threads)
+	f.beginTicket(n, op, f.batch)
 	return true
 }
 
 // hostRead notes that bytes are results. What a program prints is not.
 func (f *flow) hostRead(c *context, r device.Range) {
-	if !c.runtime.Data.Holds(r.Address) && !c.runtime.Results.Holds(r.Address) {
+	if c.runtime != nil && !c.runtime.Data.Holds(r.Address) && !c.runtime.Results.Holds(r.Address) {
 		return
 	}
 	for i := range r.Bytes {
@@ -109,7 +107,7 @@ func (f *flow) hostWrote(c *context, r device.Range) {
 	for i := range r.Bytes {
 		f.set(c.global, r.Address+i, 1, 0)
 	}
-	if c.runtime.Data.Holds(r.Address) {
+	if c.isData(r.Address) {
 		f.batch++
 	}
 }

@@ -69,6 +69,9 @@ func (p *Profiler) Released(r sched.Release) {
 	for _, w := range r.Waiters {
 		p.byKernel[w.Code()].countWait(w.Waits[0].Site.Place, r.Waited(w))
 	}
+	if p.flow != nil && !p.flow.full() {
+		p.flow.countVotes(p.byKernel[r.Block.Grid.Code], r)
+	}
 }
 
 // Observe takes an access of the host.
@@ -87,10 +90,13 @@ func (p *Profiler) Profile() *event.Profile {
 	profile := &event.Profile{Lines: []event.ProfileLine{}}
 	for _, counts := range p.programs {
 		counts.addTo(profile, counts.kernel.Module.File, counts.kernel.TaskLoop)
-		if p.flow != nil {
-			work, whole := p.flow.work(counts, counts.name, counts.kernel.Module.File, counts.kernel.TaskLoop)
-			profile.Work, profile.TooLong = append(profile.Work, work...), !whole
-		}
+	}
+	switch {
+	case p.flow == nil:
+	case p.flow.full():
+		profile.TooLong = true
+	default:
+		profile.Work = p.flow.work(p.programs)
 	}
 	return profile
 }

@@ -22,17 +22,22 @@ type role uint8
 const (
 	joined role = iota
 	computed
-	// input is a load of what the host put in a view.
+	// input is a load of what the host, or an earlier launch, put in a view or in global memory.
 	input
-	// The rest have got a value from another thread or, in shared memory, from an earlier ticket.
+	// The rest have got a value by one of the event.Ways.
 	fromShared
 	fromShuffle
 	fromBallot
 	fromAtomic
+	fromTensor
+	fromAsync
 )
 
-// ways has the bit 1<<role for each role that lies on a path from a value to the host.
+// ways has the bit of each role that lies on a path from a value to the host.
 type ways uint8
+
+// bit is the same for all roles that are no event.Way.
+func (r role) bit() ways { return 1 << (max(r, input) - input) }
 
 const (
 	chunkValues = 1 << 14
@@ -81,7 +86,7 @@ func (g *graph) keep(v value) id {
 // deliver notes that the host has read a value.
 func (g *graph) deliver(i id) {
 	if i != 0 {
-		g.at(i).reaches |= 1 << joined
+		g.at(i).reaches |= joined.bit()
 	}
 }
 
@@ -93,7 +98,7 @@ func (g *graph) traceBack() {
 			continue
 		}
 		for _, parent := range v.from {
-			g.at(parent).reaches |= v.reaches | 1<<v.role
+			g.at(parent).reaches |= v.reaches | v.role.bit()
 		}
 	}
 }

@@ -51,9 +51,9 @@ describe("the course", () => {
 
   site.visit("takes a lesson from failing through a hint to passing, and keeps that", async (page) => {
     await link(page, "Take the course").click();
-    await link(page, "Start the course").waitFor();
+    await link(page, "Start: 1.1").waitFor();
     await assertAccessible(page);
-    await link(page, "Start the course").click();
+    await link(page, "Start: 1.1").click();
 
     await button(page, "Grade").click();
     await graded(page, "Not yet");
@@ -89,6 +89,27 @@ describe("the course", () => {
     await link(page, /Continue: (?!1\.1 )/).waitFor();
     await page.goBack();
     await line(page, "return arg * arg;").waitFor();
+  });
+
+  site.visit("passes a CUDA lesson from the contents, and stays in its track", async (page) => {
+    await go(page, "");
+    await link(page, "Start: C1.1").click();
+    const snippet = page.locator(".snippet");
+    await shows(snippet, "hello<<<1, 4>>>();");
+    await snippet.getByRole("button", { name: "Run this example" }).click();
+    await shows(snippet, "I am thread 3");
+    await button(page, "Grade").click();
+    await graded(page, "Not yet");
+    await retype(page, "// TODO", "out[threadIdx.x] = threadIdx.x * factor;");
+    await button(page, "Grade").click();
+    await graded(page, "Passed");
+    await assertAccessible(page);
+
+    await link(page, "1.2 Many threads").click();
+    await link(page, "C1.1 A kernel and its threads").waitFor();
+    await link(page, "Contents").click();
+    await shows(page.locator("[data-track=cuda]"), /1 of \d+ lessons done\s*Continue: C1\.2/);
+    await shows(page.locator("[data-track=mesh]"), /0 of \d+ lessons done\s*Continue: 1\.2/);
   });
 
   site.visit("runs, edits and resets a snippet apart from the lesson's mesh", async (page) => {
@@ -155,7 +176,7 @@ describe("the course", () => {
       await link(page, "begin").click();
       await titled(page, "A ticket and its answer");
       await page.goBack();
-      await link(page, "Finish the course").click();
+      await link(page, "Finish the track").click();
       await link(page, /Look around done/).waitFor();
       await page.getByRole("heading", { name: "Our <class>" }).waitFor();
     },
@@ -166,7 +187,7 @@ describe("the course", () => {
     async (page) => {
       await go(page, "/first-steps/absent");
       await shows(page.getByRole("alert"), 'no lesson "first-steps/absent"');
-      await link(page, "Start the course").click();
+      await link(page, "Start: 1.1").click();
       await titled(page, "A ticket and its answer");
       assert.equal(await page.getByRole("alert").count(), 0);
     },

@@ -64,6 +64,8 @@ export interface Breakpoint {
 export interface Budget {
   instructions?: number;
   global_sectors?: number;
+  global_requests?: number;
+  shared_requests?: number;
   wasted_sectors?: number;
   bank_conflicts?: number;
   barriers?: number;
@@ -89,6 +91,8 @@ export interface Busiest {
 /** tutorials.Chapter */
 export interface Chapter {
   id: string;
+  track: string;
+  number: string;
   title: string;
   summary: string;
   lessons: Heading[];
@@ -170,6 +174,7 @@ export interface Counts {
 
 /** tutorials.Course */
 export interface Course {
+  tracks: Track[];
   chapters: Chapter[];
 }
 
@@ -319,6 +324,7 @@ export interface Heading {
   number: string;
   title: string;
   exercise: boolean;
+  twins?: string[];
 }
 
 /** event.History */
@@ -783,6 +789,7 @@ export interface Snippet {
   files: FileTexts;
   file: string;
   check: boolean;
+  launch?: string;
 }
 
 /** tutorials.Solution */
@@ -859,6 +866,13 @@ export interface Trace {
   missed?: number;
 }
 
+/** tutorials.Track */
+export interface Track {
+  id: string;
+  title: string;
+  summary: string;
+}
+
 /** event.Variable */
 export interface Variable {
   path: string;
@@ -884,16 +898,18 @@ export interface Waiting {
 }
 
 /** event.Way */
-export type Way = "atomic" | "ballot" | "shared" | "shuffle";
+export type Way = "async" | "atomic" | "ballot" | "shared" | "shuffle" | "tensor";
 
 /** event.Work */
 export interface Work {
-  program: string;
+  program?: string;
   op: number;
+  kernel?: string;
   steps: number;
   thread: Busiest;
   warp: Busiest;
-  node: Busiest;
+  node?: Busiest;
+  block?: Busiest;
   longest: number;
   place: Place;
   reads: Reads;
@@ -903,11 +919,14 @@ export interface Work {
 
 /** budget.WorkRules */
 export interface WorkRules {
+  cuda?: boolean;
+  kernel?: string;
   program?: string;
   ops?: number[];
   thread_share?: number;
   warp_share?: number;
   node_share?: number;
+  block_share?: number;
   thread_steps?: number;
   reads_per_word?: number;
   through?: Way;

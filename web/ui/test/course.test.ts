@@ -18,6 +18,8 @@ import { changedFixed, hasPassed, readDiff, solutionFor, sortImported, startOf }
 const heading = (id: string) => ({ id, number: "", title: id, exercise: true });
 const chapter = (id: string, ...names: string[]) => ({
   id,
+  track: id === "c" ? "other" : "main",
+  number: id,
   title: id,
   summary: "",
   lessons: names.map((name) => heading(`${id}/${name}`)),
@@ -35,7 +37,8 @@ const lesson: Lesson = {
   solution: { files: { "two.c": "solved" }, diff: "" },
 };
 const fresh: CourseState = {
-  chapters: [chapter("a", "one", "two"), chapter("b", "three")],
+  tracks: ["main", "other"].map((id) => ({ id, title: id, summary: "" })),
+  chapters: [chapter("a", "one", "two"), chapter("c", "apart"), chapter("b", "three")],
   progress: new Map(),
 };
 const course = (...actions: CourseAction[]) => actions.reduce(reduceCourse, fresh);
@@ -87,7 +90,7 @@ test("a merge loses nothing", () => {
 });
 
 test("the course continues from the last lesson, and then with what was skipped", () => {
-  const next = (...actions: CourseAction[]) => lessonToContinue(course(...actions))?.id;
+  const next = (...actions: CourseAction[]) => lessonToContinue(course(...actions), "main")?.id;
   assert.equal(next(), "a/one");
   assert.equal(next(opened), "a/two");
   assert.equal(next(opened, finished("a/two")), "b/three");
@@ -95,6 +98,8 @@ test("the course continues from the last lesson, and then with what was skipped"
   assert.equal(next(...["a/one", "a/two", "b/three"].map(finished)), undefined);
   assert.deepEqual(neighboursOf(fresh, "a/two"), { previous: heading("a/one"), next: heading("b/three") });
   assert.equal(neighboursOf(fresh, "a/one").previous, undefined);
+  assert.deepEqual(neighboursOf(fresh, "c/apart"), { previous: undefined, next: undefined });
+  assert.equal(lessonToContinue(course(opened), "other")?.id, "c/apart");
 });
 
 test("a lesson opens its panes, is stored only once edited, and its reset can be undone", () => {

@@ -2,7 +2,6 @@
 
 import type { Message } from "../messages";
 import type {
-  Chapter,
   Course,
   Example,
   Finding,
@@ -40,9 +39,8 @@ export class Api {
     return (await (await this.#fetch("examples")).json()).examples;
   }
 
-  async course(): Promise<Chapter[]> {
-    const course: Course = await (await this.#fetch("course")).json();
-    return course.chapters;
+  async course(): Promise<Course> {
+    return (await this.#fetch("course")).json();
   }
 
   async lesson(id: string): Promise<Lesson> {

@@ -17,7 +17,7 @@ const NO_FINDINGS: readonly Finding[] = [];
 
 /** A snippet, which can be edited and run where it stands. Its edits are not kept. */
 export function Example({ snippet, api }: { snippet: Snippet; api: Api }) {
-  const { name, files, file, check } = snippet;
+  const { name, files, file, check, launch } = snippet;
   const original = (files[file] ?? "").trimEnd();
   const [text, setText] = useState(original);
   const [run, setRun] = useState<Run>();
@@ -79,6 +79,11 @@ export function Example({ snippet, api }: { snippet: Snippet; api: Api }) {
   return (
     <div class="snippet" onKeyDownCapture={onKeyDown}>
       <div ref={parent} />
+      {launch && (
+        <p class="snippet-launch">
+          <span class="muted">Launched as</span> <code>{launch}</code>
+        </p>
+      )}
       <div class="snippet-bar">
         <button
           type="button"

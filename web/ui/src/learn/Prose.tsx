@@ -43,7 +43,10 @@ export function Prose({ html, snippets, api, reveal }: Props) {
 }
 
 function colour(code: Element): void {
-  const ending = code.className.replace("language-", ".").replace(/python|starlark/, "star");
+  const ending = code.className
+    .replace("language-", ".")
+    .replace(/python|starlark/, "star")
+    .replace("cuda", "cu");
   const spans = tokensOf(code.textContent ?? "", ending).map(({ text, classes }) =>
     Object.assign(document.createElement("span"), { className: classes, textContent: text }),
   );

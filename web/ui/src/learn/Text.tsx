@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../shell/Icon";
-import { neighboursOf, progressOf } from "../state/course";
+import { chapterOf, neighboursOf, progressOf, twinsOf } from "../state/course";
 import { hasPassed } from "../state/lesson";
 import { Budget } from "./Budget";
 import { Diff } from "./Diff";
@@ -12,7 +12,7 @@ import type { LessonProps } from "./props";
 export function Text({ tutor, lesson, course, state, reveal }: LessonProps & { reveal(pane: string): void }) {
   const { done, hints: opened } = progressOf(course, lesson.id);
   const { previous, next } = neighboursOf(course, lesson.id);
-  const chapter = course.chapters.find(({ id }) => lesson.id.startsWith(`${id}/`));
+  const chapter = chapterOf(course, lesson.id);
   const { hints, solution, exercise } = lesson;
   const [showsSolution, setShowsSolution] = useState(false);
   const prose = (html: string) => (
@@ -93,6 +93,12 @@ export function Text({ tutor, lesson, course, state, reveal }: LessonProps & { r
           )}
           <NextLink next={next} primary={done || !exercise} />
         </nav>
+        {twinsOf(course, lesson).map(({ twin, track }) => (
+          <p key={twin.id} class="twin muted">
+            {`The same idea in the track “${track.title}”: `}
+            <a href={linkTo(twin)}>{`${twin.number} ${twin.title}`}</a>
+          </p>
+        ))}
       </div>
     </article>
   );

@@ -11,7 +11,7 @@ export interface Token {
 
 /** `file` gives the language, by its ending. */
 export function tokensOf(code: string, file: string): Token[] {
-  const tree = languageOf(file)?.parser.parse(code);
+  const tree = languageOf(file, /\.cuh?$/.test(file))?.parser.parse(code);
   if (!tree) return [{ text: code, classes: "" }];
   const tokens: Token[] = [];
   const put = (text: string, classes = "") => tokens.push({ text, classes });

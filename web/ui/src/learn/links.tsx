@@ -10,7 +10,7 @@ export function linkTo(lesson?: Heading): string {
 export function NextLink({ next, primary }: { next?: Heading; primary: boolean }) {
   return (
     <a class={primary ? "button primary next" : "button next"} rel="next" href={linkTo(next)}>
-      <span>{next ? `Next: ${next.title}` : "Finish the course"}</span>
+      <span>{next ? `Next: ${next.title}` : "Finish the track"}</span>
       <Icon name="forward" />
     </a>
   );

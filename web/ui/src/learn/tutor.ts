@@ -36,7 +36,7 @@ export class Tutor {
   #navigations = 0;
 
   private constructor(readonly api: Api) {
-    this.state = { chapters: [], progress: this.#progress.load(), last: this.#progress.last() };
+    this.state = { tracks: [], chapters: [], progress: this.#progress.load(), last: this.#progress.last() };
     const state = initialState(this.#idle, [], this.#edits.meshes(), this.#edits.settings());
     this.playground = new Playground(state, api, this.#edits, false);
     let passed = false;
@@ -51,7 +51,7 @@ export class Tutor {
   static async open(api: Api): Promise<Tutor> {
     const tutor = new Tutor(api);
     try {
-      tutor.state = { ...tutor.state, chapters: await api.course() };
+      tutor.state = { ...tutor.state, ...(await api.course()) };
       await tutor.navigate();
     } catch (error) {
       tutor.#report(`The course did not load. ${(error as Error).message}`);

@@ -64,6 +64,8 @@ const LIMITS: [Exclude<keyof Budget, "work">, string, (c: Counts) => number][] =
   ["wasted_sectors", MEASURES.sectors.title, wastedSectors],
   ["bank_conflicts", MEASURES.conflicts.title, bankConflicts],
   ["global_sectors", "Sectors of global memory", (c) => c.global_sectors],
+  ["global_requests", "Requests to global memory", (c) => c.global_requests],
+  ["shared_requests", "Requests to shared memory", (c) => c.shared_requests],
   ["barriers", "Warps at barriers", (c) => c.barriers],
   ["instructions", MEASURES.instructions.title, (c) => c.instructions],
 ];

@@ -1,5 +1,5 @@
 // Where the learner is in the course, and how far they have come. A lesson's edits are a mesh, in app.ts.
-import type { Chapter, Heading, Lesson } from "../protocol";
+import type { Chapter, Heading, Lesson, Track } from "../protocol";
 
 /**
  * A learner's progress in one lesson. Neither field ever decreases, so any two records of a lesson merge without loss.
@@ -13,6 +13,7 @@ export interface LessonProgress {
 export type CourseProgress = ReadonlyMap<string, LessonProgress>;
 
 export interface CourseState {
+  readonly tracks: readonly Track[];
   readonly chapters: readonly Chapter[];
   readonly progress: CourseProgress;
   /** The open lesson. If there is none, the table of contents is shown, scrolled to `chapter`. */
@@ -65,30 +66,48 @@ export function progressOf({ progress }: CourseState, id: string): LessonProgres
   return progress.get(id) ?? NO_PROGRESS;
 }
 
-export function headingsOf({ chapters }: CourseState): Heading[] {
-  return chapters.flatMap(({ lessons }) => lessons);
+export function chapterOf({ chapters }: CourseState, lesson: string): Chapter | undefined {
+  return chapters.find(({ id }) => lesson.startsWith(`${id}/`));
 }
 
+/** The lessons of a track or, without one, of all. */
+export function headingsOf({ chapters }: CourseState, track?: string): Heading[] {
+  return chapters.flatMap((chapter) =>
+    track === undefined || chapter.track === track ? chapter.lessons : [],
+  );
+}
+
+/** The lessons that teach the same idea, each with its track. */
+export function twinsOf(state: CourseState, { twins = [] }: Heading): { twin: Heading; track: Track }[] {
+  return twins.flatMap((id) => {
+    const chapter = chapterOf(state, id);
+    const twin = chapter?.lessons.find((heading) => heading.id === id);
+    const track = state.tracks.find((each) => each.id === chapter?.track);
+    return twin && track ? { twin, track } : [];
+  });
+}
+
+/** They are in the lesson's own track. */
 export function neighboursOf(state: CourseState, id: string): { previous?: Heading; next?: Heading } {
-  const all = headingsOf(state);
+  const all = headingsOf(state, chapterOf(state, id)?.track);
   const at = all.findIndex((heading) => heading.id === id);
   return { previous: all[at - 1], next: all[at + 1] };
 }
 
-/** The first lesson that is not done, searching from the last one opened and wrapping round to the start. */
-export function lessonToContinue(state: CourseState): Heading | undefined {
-  const all = headingsOf(state);
+/** A track's first lesson that is not done, searching from the last one opened and wrapping round to the start. */
+export function lessonToContinue(state: CourseState, track: string): Heading | undefined {
+  const all = headingsOf(state, track);
   const at = all.findIndex(({ id }) => id === state.last);
   return [...all.slice(Math.max(at, 0)), ...all].find(({ id }) => !progressOf(state, id).done);
 }
 
-/** An import's last lesson becomes this browser's, unless a later one has been worked on here. */
+/** An import's last lesson becomes this browser's, unless a later one of its track has been worked on here. */
 export function lastAfterImport(
   state: CourseState,
   imported: string | undefined,
   edited: ReadonlyMap<string, unknown>,
 ): string | undefined {
-  const all = headingsOf(state);
+  const all = headingsOf(state, chapterOf(state, imported ?? "")?.track);
   const at = all.findIndex(({ id }) => id === imported);
   const isFurther = all.slice(at + 1).some(({ id }) => progressOf(state, id).done || edited.has(id));
   return at < 0 || (isFurther && state.last !== undefined) ? state.last : imported;

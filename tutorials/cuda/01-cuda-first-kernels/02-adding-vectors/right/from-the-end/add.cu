@@ -1,0 +1,6 @@
+// Sets c to a + b. The launch has n threads.
+__global__ void add(const float *a, const float *b, float *c, int n) {
+    int i = n - 1 - threadIdx.x;
+    c[i] = b[i];
+    c[i] += a[i];
+}

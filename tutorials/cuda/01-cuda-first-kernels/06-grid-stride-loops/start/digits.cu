@@ -1,0 +1,14 @@
+__device__ int digit_sum(int number) {
+    int sum = 0;
+    for (; number > 0; number /= 10) sum += number % 10;
+    return sum;
+}
+
+// Replaces each of n numbers with the sum of its digits. The grid has any size.
+__global__ void sum_digits(int *numbers, int n) {
+    int first = blockIdx.x * blockDim.x + threadIdx.x;
+    // TODO: go on until all n are done.
+    if (first < n) {
+        numbers[first] = digit_sum(numbers[first]);
+    }
+}
