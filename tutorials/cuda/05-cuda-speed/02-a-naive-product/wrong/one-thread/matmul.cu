@@ -1,0 +1,12 @@
+// C = A * B, where A is m by k, B is k by n, and C is m by n.
+__global__ void matmul(const float *A, const float *B, float *C,
+                       int m, int n, int k) {
+    int col = blockIdx.x * blockDim.x + threadIdx.x;
+    int row = blockIdx.y * blockDim.y + threadIdx.y;
+    if (row != 0 || col != 0) return;
+    for (int at = 0; at < m * n; at++) {
+        float sum = 0;
+        for (int i = 0; i < k; i++) sum += A[at / n * k + i] * B[i * n + at % n];
+        C[at] = sum;
+    }
+}
