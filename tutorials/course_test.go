@@ -94,6 +94,10 @@ var oneThreadEach = map[string]string{
 	"meshes/back-pressure":           "a record is one number",
 	"meshes/lockstep":                "one thread speaks for a system",
 	"speed/struct-of-arrays":         "a fixed file shares the work out",
+	"cuda-host/checking-errors":      "the kernel and its launch are given",
+	"cuda-host/managed-memory":       "the kernel and its launch are given",
+	"cuda-host/streams":              "the kernel and its launch are given",
+	"cuda-host/events":               "the kernel and its launch are given",
 }
 
 func TestOneThreadCannotPassAnExercise(t *testing.T) {

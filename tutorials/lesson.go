@@ -138,6 +138,8 @@ func (l *Lesson) loadMeshes() (err error) {
 		return broken(f.place("wrong", 0), "a lesson with wrong answers needs a solution/")
 	case !l.Exercise:
 		return nil
+	case l.cuda != nil && l.cuda.Script == "":
+		return broken(f.place("start", 0), "an exercise with a main needs a %s that calls %s, and whose expects grade it", mesh.ScriptName, mesh.RunMain)
 	case l.start[mesh.ScriptName] == nil:
 		return broken(f.place("start", 0), "an exercise needs a %s, whose expects grade it", mesh.ScriptName)
 	}

@@ -71,7 +71,7 @@ func (p *player) stdinFor(files mesh.Files, request run.Request) ([]byte, error)
 	}
 	_, program, _ := mesh.Load(files, request.Name, request.Settings, p.Limits.Sources())
 	mayRead := func(name string) bool { return mesh.IsSource(name) && readsStdin.Match(program.Files[name]) }
-	if program == nil || program.Main == "" || program.Stdin != "" || !slices.ContainsFunc(program.Files.Names(), mayRead) {
+	if program == nil || program.Main == "" || program.Script != "" || program.Stdin != "" || !slices.ContainsFunc(program.Files.Names(), mayRead) {
 		return nil, nil
 	}
 	if isTerminal {

@@ -37,6 +37,8 @@ type Context struct {
 	Yield func() error
 	// PerThreadDefault makes Default stand for PerThread, as CUDA_API_PER_THREAD_DEFAULT_STREAM does.
 	PerThreadDefault bool
+	// Journal, if it is set before any work is queued, lists all of it.
+	Journal *Journal
 
 	ctx        context.Context
 	dev        device.Device
@@ -107,7 +109,7 @@ func (c *Context) Finish(noteLeaks bool) error {
 
 func (c *Context) noteLeaks() {
 	const mostNamed = 4
-	leaked := slices.DeleteFunc(c.Allocations(), func(a *Allocation) bool { return a.Kind == Variable || a.Kind == Registered })
+	leaked := c.Leaks()
 	if len(leaked) == 0 {
 		return
 	}

@@ -24,6 +24,8 @@ type op struct {
 	done, awaited bool
 	// mark is, for a checker, the host's past when it was queued, and its own once it is done.
 	mark device.Mark
+	// entry is nil without a Journal.
+	entry *Entry
 }
 
 // queue is all the work that the host has not waited for.
@@ -71,6 +73,9 @@ func (c *Context) enqueue(s *stream, o *op) error {
 	}
 	o.stream, o.Stream, o.Place, o.Queued, o.mark = s, s.number, c.Site.Place(), c.dev.Now(), c.mark(0)
 	o.after = append(o.after, c.before(s)...)
+	if err := c.Journal.queued(o); err != nil {
+		return err
+	}
 	for _, earlier := range o.after {
 		if !earlier.done {
 			earlier.next = append(earlier.next, o)
@@ -157,6 +162,7 @@ func (c *Context) wait(ops ...*op) error {
 	if wait.End > wait.Start {
 		c.announce(wait)
 	}
+	c.Journal.waited(ops)
 	for _, o := range ops {
 		c.order(0, o.mark)
 	}

@@ -102,6 +102,9 @@ func (c *Context) begin(o *op) error {
 	if o.grid == nil {
 		return c.end(o)
 	}
+	if err := c.Journal.keepArguments(c, o); err != nil {
+		return err
+	}
 	o.grid.Stream = o.stream.agent
 	ids, err := c.dev.Prepare(c.ctx, *o.grid)
 	if err != nil {
@@ -116,6 +119,9 @@ func (c *Context) end(o *op) error {
 		if err := o.run(); err != nil {
 			return err
 		}
+	}
+	if err := c.Journal.keepArguments(c, o); err != nil {
+		return err
 	}
 	o.done, o.End, o.mark = true, c.dev.Now(), c.mark(o.stream.agent)
 	c.undone--

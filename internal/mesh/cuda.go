@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,13 +18,18 @@ type CUDA struct {
 	Files Files
 	// Sources are the files to compile: the .cu ones and, with a Main, the .cpp, .cc and .c ones. PTX are the modules that need no compiler.
 	Sources, PTX []string
-	// Main is the source that holds main, and Script the host script. Exactly one is set, unless CheckHost fails.
+	// Main is the source that holds main, and Script the host script. One is set, unless CheckHost fails, or both if the script calls RunMain.
 	Main, Script string
 	// Settings always have an Arch.
 	Settings
 	// Stdin is the name of the file that the program reads, or empty.
 	Stdin string
 }
+
+// RunMain is the function with which a script runs the program's main, in order to test it.
+const RunMain = "run_main"
+
+var callsMain = regexp.MustCompile(`(?m)^[^#\n]*\b` + RunMain + `\s*\(`)
 
 // CheckHost refuses kernels that nothing launches, which can be built but not run.
 func (c *CUDA) CheckHost() error {
@@ -115,7 +121,9 @@ func (l *loader) loadCUDA(given Settings) *CUDA {
 	case l.failed:
 	case len(c.Sources)+len(c.PTX) == 0:
 		l.errorf(event.Place{}, "the program has no .cu or .ptx file").hint("add one, with a name that ends in a lower-case .cu")
-	case c.Script != "" && (len(c.Args) > 0 || c.Stdin != ""):
+	case c.Script != "" && c.Main != "" && c.Stdin != "":
+		l.errorf(event.Place{File: SettingsName}, "the script gives main its standard input, so stdin is not read").hint("delete that line, and call %s(read_file(%q, \"text\"))", RunMain, c.Stdin)
+	case c.Script != "" && c.Main == "" && (len(c.Args) > 0 || c.Stdin != ""):
 		l.refuse(usagef("arguments and standard input are for a program with a main function").WithHint("give a script its args with --arg K=V"))
 	case l.files.has(ManifestName):
 		l.remarkf(event.Warning, event.Place{File: ManifestName}, "a CUDA program does not read this file").hint("delete it; the settings are in %s", SettingsName)
@@ -173,8 +181,11 @@ func (l *loader) findHost(c *CUDA) {
 	case len(certain) > 1:
 		l.errorf(certain[1], "both %s and %s have a main function", certain[0].File, certain[1].File).
 			hint("%s", TwoMainsHint).related(certain[0], "the other one")
+	case c.Main != "" && callsMain.MatchString(l.files.Text(ScriptName)):
+		c.Script = ScriptName
 	case len(certain) == 1 && l.files.has(ScriptName):
-		l.remarkf(event.Warning, event.Place{File: ScriptName}, "this script does not run, since %s has a main function", c.Main).hint("delete one of the two")
+		l.remarkf(event.Warning, event.Place{File: ScriptName}, "this script does not run, since %s has a main function", c.Main).
+			hint("delete one of the two, or let the script call %s()", RunMain)
 	case l.files.has(ScriptName):
 		c.Main, c.Script = "", ScriptName
 	case c.Main == "":

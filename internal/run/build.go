@@ -72,7 +72,7 @@ func productOf(ctx context.Context, built *compiled) (product mesh.Files, module
 
 // cudaCompanions are the files that a script needs beside its kernels' code.
 func cudaCompanions(program *mesh.CUDA) mesh.Files {
-	if program.Script == "" {
+	if program.Script == "" || program.Main != "" {
 		return mesh.Files{}
 	}
 	files := companions(&mesh.Mesh{Files: program.Files})

@@ -37,9 +37,16 @@ func compileCUDA(ctx context.Context, req Request, env Env, program *mesh.CUDA, 
 	switch {
 	case req.On == Native:
 		return nil, event.Errorf(event.Usage, event.Place{}, "--on native cannot run a CUDA program").WithHint("leave the flag out, or use --on gpu")
+	case program.Script == "" && req.AsCheck() != nil && req.AsCheck().Strict && program.Files[mesh.ScriptName] != nil:
+		// Such a main would pass a grading by doing nothing.
+		return nil, event.Errorf(event.Lesson, event.Place{File: program.Main}, "this answer has a main function, so %s cannot test it", mesh.ScriptName).
+			WithHint("delete main: in this exercise, the script is the host")
 	case program.Main != "" && env.hostRefusal != nil:
 		refusal := *env.hostRefusal
 		refusal.File = program.Main
+		if program.Script != "" {
+			refusal.Hint = "nothing is wrong with this code: download it, and give it to playground check on a Linux machine, where host.star tests it too"
+		}
 		return nil, &refusal
 	case req.Diagnoses():
 		goal = clang.Errors

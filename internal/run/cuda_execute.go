@@ -29,18 +29,21 @@ func (x *execution) playCUDA(ctx context.Context) error {
 	defer func() { _ = dev.Close() }()
 
 	watcher := monitor.New(s, monitor.Wanted{State: mode.State, Pictures: mode.Pictures, Record: mode.Record})
-	if program.Script != "" {
+	switch {
+	case program.Script != "" && program.Main != "":
+		return x.playScriptAroundMain(ctx, dev, watcher)
+	case program.Script != "":
 		return x.playCUDAScript(ctx, dev, watcher)
 	}
-	host := process.NewHost(process.Options{Executable: program.lines, Prebuilt: program.prebuilt, Output: s.Print, Warn: x.report, Tick: func() error {
-		watcher.Sample()
-		return x.obeyStop()
-	}})
-	options := cuda.Options{Seed: x.req.Seed, Report: x.report, Print: host.Print, Tick: x.obeyStop}
-	if err := x.loadCUDA(ctx, dev, watcher, options); err != nil {
+	host, err := x.loadForMain(ctx, dev, watcher, s.Print)
+	if err != nil {
 		return err
 	}
-	connection, release, err := x.connect()
+	input := x.env.input
+	if program.Stdin != "" {
+		input = process.InputOf(program.Files[program.Stdin])
+	}
+	connection, release, err := x.connect(input)
 	if err != nil {
 		return err
 	}
@@ -53,6 +56,16 @@ func (x *execution) playCUDA(ctx context.Context) error {
 	}
 	x.endCUDA(watcher)
 	return nil
+}
+
+// loadForMain is loadCUDA, and returns what is to serve the host's process.
+func (x *execution) loadForMain(ctx context.Context, dev device.Device, watcher *monitor.Monitor, output func(event.Output) error) (*process.Host, error) {
+	program := x.built.cuda
+	host := process.NewHost(process.Options{Executable: program.lines, Prebuilt: program.prebuilt, Output: output, Warn: x.report, Tick: func() error {
+		watcher.Sample()
+		return x.obeyStop()
+	}})
+	return host, x.loadCUDA(ctx, dev, watcher, cuda.Options{Seed: x.req.Seed, Report: x.report, Print: host.Print, Tick: x.obeyStop})
 }
 
 func (x *execution) watchesCUDA() bool {
@@ -120,7 +133,7 @@ func (x *execution) explainLoad(err error) error {
 }
 
 // connect starts the host's process. A recording starts it once, and gives a run that starts over the calls that it has made.
-func (x *execution) connect() (connection *process.Connection, release func(), err error) {
+func (x *execution) connect(input *process.Input) (connection *process.Connection, release func(), err error) {
 	program := x.built.cuda
 	start := func() (io.Closer, error) {
 		name := "./" + strings.TrimSuffix(path.Base(program.Main), path.Ext(program.Main))
@@ -134,10 +147,6 @@ func (x *execution) connect() (connection *process.Connection, release func(), e
 		})
 		if err != nil {
 			return nil, err
-		}
-		input := x.env.input
-		if program.Stdin != "" {
-			input = process.InputOf(program.Files[program.Stdin])
 		}
 		return process.Connect(started, input, x.recording != nil), nil
 	}

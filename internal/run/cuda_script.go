@@ -7,6 +7,8 @@ import (
 	"meshplayground/internal/cuda"
 	"meshplayground/internal/cuda/process"
 	"meshplayground/internal/device"
+	"meshplayground/internal/event"
+	"meshplayground/internal/run/internal/limit"
 	"meshplayground/internal/run/internal/monitor"
 )
 
@@ -18,8 +20,54 @@ func (x *execution) playCUDAScript(ctx context.Context, dev device.Device, watch
 		return err
 	}
 	x.startCUDA(watcher)
+	return x.runCUDAScript(ctx, watcher, endLine, nil)
+}
 
+// playScriptAroundMain is the rest of playCUDA, where a script runs the program's main.
+func (x *execution) playScriptAroundMain(ctx context.Context, dev device.Device, watcher *monitor.Monitor) error {
+	var takes func(line string) string
+	var takenBytes int64
+	host, err := x.loadForMain(ctx, dev, watcher, func(line event.Output) error {
+		if line.Stderr {
+			return x.stream.Print(line)
+		}
+		takenBytes += int64(len(line.Text)) + 1
+		if takenBytes > x.req.Limits.OutputBytes {
+			return limit.Errorf("main has printed more than %s", limit.Size(x.req.Limits.OutputBytes)).WithHint("print less, or raise --max-output")
+		}
+		whole := line.Text
+		line.Text = takes(whole)
+		if line.Text == "" && whole != "" {
+			return nil
+		}
+		return x.stream.Print(line)
+	})
+	if err != nil {
+		return err
+	}
+	x.startCUDA(watcher)
+	locateInMain := x.locate
+	return x.runCUDAScript(ctx, watcher, func() error { return nil }, func(stdin []byte, take func(string) string) error {
+		connection, release, err := x.connect(process.InputOf(stdin))
+		if err != nil {
+			return err
+		}
+		defer release()
+		takes, x.locate = take, locateInMain
+		watcher.Follow(connection.Written())
+		errs := host.Run(ctx, x.cuda, connection)
+		for ; len(errs) > 1; errs = errs[1:] {
+			x.failCUDA(errs[0])
+		}
+		return cmp.Or(errs...)
+	})
+}
+
+// runCUDAScript takes a function that ends the line which a kernel has begun, and script.Env's Main.
+func (x *execution) runCUDAScript(ctx context.Context, watcher *monitor.Monitor, endLine func() error, main func([]byte, func(string) string) error) error {
+	s := x.stream
 	env, endWatch := x.scriptEnv()
+	env.Main = main
 	env.Print = func(line string) error { return cmp.Or(endLine(), s.Output("", line)) }
 	env.Image, env.Warn = watcher.AddImage, s.Report
 	env.Tick = func() {
@@ -43,7 +91,7 @@ func (x *execution) playCUDAScript(ctx context.Context, dev device.Device, watch
 
 // words has a script's advice where that for C++ names a call of the host.
 func (c *compiledCUDA) words() *device.Vocabulary {
-	if c.Script == "" {
+	if c.Script == "" || c.Main != "" {
 		return cuda.Vocabulary
 	}
 	words := *cuda.Vocabulary

@@ -44,6 +44,7 @@ var scriptNames = [][2]string{
 	{`b.read(start=0, n=None)`, "Waits for earlier launches, and returns n elements from start on, or all that are left."},
 	{`b.write(values, start=0)`, "Waits for earlier launches, and writes a list from element start on."},
 	{`b.free()`, "Waits for earlier launches, and frees the buffer's memory."},
+	{`run_main(stdin="", keep="")`, "Runs a CUDA program's main function, once, and returns its lines, work and leaks.\nIf keep is given, the lines are only what follows that mark, which is not shown."},
 	{`expect(got, want, what="", rel=0, abs=0, input=None)`, "Returns whether the two agree. If not, the run fails at this line, and the script goes on.\nNumbers may differ by abs + rel * |want|. Lists and dicts are compared item by item.\nA failure also shows input, or its item at the same index."},
 	{`print(..., sep=" ")`, "Prints a line of output."},
 	{`sprintf(format, ...)`, "Returns a string, by C's formats."},
@@ -92,7 +93,7 @@ func scriptItems() (items []Item) {
 			item.Name, item.Of = member, cmp.Or(ownerTypes[owner], owner)
 		}
 		switch first := cmp.Or(item.Of, item.Name); {
-		case first == "kernel" || first == "buffer":
+		case first == "kernel" || first == "run_main" || first == "buffer":
 			item.Only = "cuda"
 		case first == "program" || first == "sleep" || strings.HasPrefix(first, "OP_") || strings.HasPrefix(first, "R_"):
 			item.Only = "mesh"

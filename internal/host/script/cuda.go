@@ -50,7 +50,8 @@ func (s *Script) RunCUDA(ctx context.Context, runtime *cuda.Context, modules []s
 }
 
 func (r *run) predeclareForCUDA(names starlark.StringDict) {
-	names["kernel"], names["buffer"] = builtin("kernel", r.kernel), builtin("buffer", r.buffer)
+	names["kernel"], names["buffer"] = builtin("kernel", r.withoutMain(r.kernel)), builtin("buffer", r.withoutMain(r.buffer))
+	names[mesh.RunMain] = builtin(mesh.RunMain, r.runMain)
 	names["len"] = starlark.NewBuiltin("len", length)
 }
 

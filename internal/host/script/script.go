@@ -31,6 +31,8 @@ type Env struct {
 	Image  func(Image) error
 	// Warn takes a finding that does not end a CUDA program's script.
 	Warn func(*event.Finding) error
+	// Main is set if a CUDA program has a main function, and runs that. take gets each line of its standard output, and returns what is left to show.
+	Main func(stdin []byte, take func(line string) string) error
 	// Tick, if set, is called every so many steps of the interpreter. It stops the script by ending the context.
 	Tick func()
 	// Fits, if set, is asked before a repetition such as [0] * n makes so many bytes.
