@@ -24,7 +24,7 @@ func TestNumbersAndNamesOutlastANewTrack(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{
-		"1.1": "first-steps/a-ticket", "9.4": "projects/a-real-gpu", "10.1": "mine/a-kernel", "a-kernel": "mine/a-kernel",
+		"10.1": "mine/a-kernel", "a-kernel": "mine/a-kernel",
 		"C1.1": "cuda-first-kernels/a-kernel", "c2.1": "cuda-host/allocate-and-copy",
 	} {
 		if got, err := course.Find(name); err != nil || got.ID != want {
@@ -34,6 +34,21 @@ func TestNumbersAndNamesOutlastANewTrack(t *testing.T) {
 	for one, other := range map[string]string{"mine/a-kernel": "first-steps/a-ticket", "first-steps/a-ticket": "mine/a-kernel"} {
 		if twins := course.byID(one).Twins; !slices.Contains(twins, other) {
 			t.Errorf("%s has the twins %v, want %s", one, twins, other)
+		}
+	}
+}
+
+// Stored progress is kept under these IDs, and teachers' notes have these numbers.
+func TestReleasedLessonsKeepTheirIDsAndNumbers(t *testing.T) {
+	released, err := os.ReadFile("testdata/released.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	course := ours(t)
+	for line := range strings.Lines(string(released)) {
+		number, id, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if l := course.byID(id); l == nil || l.Number != number {
+			t.Errorf("%s is no longer lesson %s", id, number)
 		}
 	}
 }

@@ -47,7 +47,7 @@ func timeGrading(b *testing.B, lesson *tutorials.Lesson) time.Duration {
 	}
 	// No program may come from the compile cache, not even a fixed one.
 	for name, data := range req.Files {
-		if path.Ext(name) == ".c" {
+		if path.Ext(name) == ".c" || path.Ext(name) == ".cu" {
 			req.Files[name] = fmt.Appendf(slices.Clip(data), "\n// %d\n", start.UnixNano())
 		}
 	}

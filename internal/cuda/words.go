@@ -42,7 +42,7 @@ var Vocabulary = &device.Vocabulary{
 		HalfAtomic:   "make both accesses atomic, or move the plain one to an earlier or a later launch",
 		PlainFlag:    "if this word is a flag, write it with atomicExch after __threadfence(), and wait for it with an atomic or a volatile read",
 		OwnBytes:     "give each thread an element of its own, let one thread write, or combine the values with an atomic such as atomicAdd",
-		SameValue:    "let one thread do the write, or use atomicExch",
+		SameValue:    "give each thread an element of its own, let one thread do the write, or use atomicExch",
 		Acquire:      "call __threadfence() after seeing the flag",
 		Release:      "call __threadfence() between writing the data and writing the flag",
 		ThenRelease:  ", and then __threadfence() in the thread that writes the flag",

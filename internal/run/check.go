@@ -47,7 +47,7 @@ func check(ctx context.Context, req Request, env Env, built *compiled, s *stream
 	r := newScheduleRunner(req, env, built, cache)
 	r.kernels = kernels
 	options := explore.Options{
-		First: mode.First, Schedules: mode.Schedules, Cores: mode.Cores, Budget: mode.Budget, Accepting: mode.Accepting,
+		First: mode.First, Schedules: mode.Schedules, Cores: mode.Cores, Budget: mode.Budget, Accepting: mode.Accepting, FirstError: mode.Strict,
 		Gate: env.Gate, Controls: env.Controls, ReportOverdue: env.reportOverdue,
 		Try: func(ctx context.Context, schedule int) *explore.Trial {
 			return r.try(ctx, schedule, &execution{profiles: mode.Profile && schedule == mode.First})

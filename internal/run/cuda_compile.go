@@ -45,7 +45,10 @@ func compileCUDA(ctx context.Context, req Request, env Env, program *mesh.CUDA, 
 		refusal := *env.hostRefusal
 		refusal.File = program.Main
 		if program.Script != "" {
-			refusal.Hint = "nothing is wrong with this code: download it, and give it to playground check on a Linux machine, where host.star tests it too"
+			// The kind keeps a grading from counting this against the answer.
+			refusal.Kind = event.Machine
+			refusal.Hint = "this is no fault of your code, and programs that are only kernels still run here; " +
+				"to test this one, download it, and give it to playground check on a Linux machine"
 		}
 		return nil, &refusal
 	case req.Diagnoses():

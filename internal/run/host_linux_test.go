@@ -212,6 +212,10 @@ func TestWithoutAGuardOnlyTrustedHostsRun(t *testing.T) {
 	guestsSupported = func() error { return errors.New("this kernel has no Landlock") }
 	defer func() { guestsSupported = sandbox.GuestsSupported }()
 	lastFinding(t, record(t.Context(), t, confined, req, nil), event.Invalid, event.Unsupported, "main.cu", "no Landlock", "host.star")
+	tested := req
+	tested.Files = req.Files.Overlay(mesh.Files{mesh.ScriptName: []byte("run_main()")})
+	tested.Files[mesh.SettingsName] = nil
+	lastFinding(t, record(t.Context(), t, confined, tested, nil), event.Lacking, event.Machine, "main.cu", "no Landlock", "no fault of your code")
 
 	if got := summaryOf(record(t.Context(), t, confined, scripted("k.launch(1, 64, [out, 0])\n"), nil)); !got.OK {
 		t.Errorf("a script gives %s", describe(got))

@@ -95,7 +95,7 @@ type Check struct {
 	Schedules int `json:"schedules"`
 	// Cores is how many run at once. 0 means one.
 	Cores int `json:"cores,omitempty"`
-	// Strict ignores the comments that allow a race, and makes every race an error.
+	// Strict is for grading. It ignores the comments that allow a race, makes every race an error, and stops at the first schedule that fails.
 	Strict bool `json:"strict,omitempty"`
 	// Kernel, if set, is a regular expression for the names of the CUDA kernels to check. The others only run.
 	Kernel string `json:"kernel,omitempty"`

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -29,6 +30,8 @@ type Options struct {
 	Budget *budget.Budget
 	// Accepting is Merged's.
 	Accepting bool
+	// FirstError says that no other is wanted, so no schedule need begin once that is known. The unoptimised pass may still find its cause.
+	FirstError bool
 
 	// Gate is the clock for the limit on time. Of the Controls only Stop is obeyed. Both may be nil.
 	Gate     *sandbox.Gate
@@ -47,6 +50,12 @@ type Trial struct {
 	Events []event.Event
 	// Typical says that every schedule would go as this one has, so that no other need begin.
 	Typical bool
+}
+
+// settlesFirstError is false for a read of unwritten memory, which a later schedule may show to be a race.
+func (t *Trial) settlesFirstError() bool {
+	i := slices.IndexFunc(t.Findings, isError)
+	return i >= 0 && t.Findings[i].Kind != event.Uninit
 }
 
 // explorer is a check under way.
@@ -162,7 +171,7 @@ func (c *explorer) work(ctx context.Context, ended chan<- struct{}) {
 		if cause == nil {
 			c.done++
 		}
-		if cause == nil && trial.Typical {
+		if cause == nil && (trial.Typical || c.FirstError && trial.settlesFirstError()) {
 			c.total = min(c.total, c.next-c.First)
 		}
 		c.mutex.Unlock()
