@@ -54,6 +54,9 @@ func (s spelling) checkOperands() error {
 	switch op.Kind {
 	case matrix.Multiply:
 		lengths = []int{op.D.Registers, op.A.Registers, op.B.Registers, op.C.Registers}
+		if op.Sparse {
+			lengths = append(lengths, 1, 1)
+		}
 	case matrix.Load:
 		lengths = []int{op.D.Registers, address, 1}[:max(2, min(len(args), 3))]
 	case matrix.Store:
@@ -75,6 +78,9 @@ func (s spelling) checkOperands() error {
 		if length != address && len(items(args[i])) != length {
 			return fmt.Errorf("operand %d must be a vector of %d", i+1, length)
 		}
+	}
+	if op.Sparse && (args[5].Kind != ptxtree.Integer || args[5].Bits >= uint64(op.Selectors())) {
+		return fmt.Errorf("its sparsity selector must be a constant below %d", op.Selectors())
 	}
 	if s.of.Guard != nil && s.of.Guard.Reg.Type != ptxtree.Pred {
 		return errors.New("its guard must be a predicate")
@@ -124,6 +130,9 @@ func (s spelling) multiply() {
 				s.add("mov.b64", vectorOf(operands[len(operands)-2:]), item)
 			}
 		}
+	}
+	if s.op.Sparse {
+		operands = append(operands, items(s.of.Args[4])[0], s.of.Args[5])
 	}
 	results := items(s.of.Args[0])
 	if s.op.D.Type != "f64" {

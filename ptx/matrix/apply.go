@@ -75,10 +75,12 @@ func multiply[T float](o *Op, pool *sync.Pool, results, operands []Row) {
 	gather(o.C, c, operands[o.A.Words()+o.B.Words():])
 	m, n, k := o.A.Lines, o.B.Lines, o.A.Length
 	switch {
+	case o.Sparse:
+		addSparseProducts(o, c, a, b, operands)
 	case o.xor:
 		accumulate(c, a, b, shape{m, n, k}, func(x, y, sum float64) float64 { return sum + math.Abs(x-y) })
 	case o.A.Type == "f64":
-		accumulate(c, a, b, shape{m, n, k}, math.FMA)
+		accumulate(c, a, b, shape{m, n, k}, o.fma)
 	default:
 		for i := range o.Copies() {
 			addProducts(c[i*m*n:], a[i*m*k:], b[i*n*k:], shape{m, n, k})

@@ -42,8 +42,11 @@ type Op struct {
 	// Count is the number of matrices of 8 by 8 that ldmatrix or stmatrix moves.
 	Count      int
 	Transposed bool
+	// Sparse says that a Multiply has only half of A. Its last two operands are then the metadata and the selector.
+	Sparse bool
 
-	saturates, xor bool
+	saturates, xor, ordered bool
+	rounding                string
 }
 
 type shape struct{ m, n, k int }
@@ -81,9 +84,12 @@ func Lookup(opcode string) *Op {
 	if o.Name == "wmma" {
 		o.Name += "." + mods.take("load", "store", "mma")
 	}
+	if variant := mods.take("sp", "sp::ordered_metadata"); variant != "" {
+		o.Name, o.Sparse, o.ordered = o.Name+".sp", true, variant != "sp"
+	}
 	known := false
 	switch o.Name {
-	case "mma", "wmma.mma":
+	case "mma", "mma.sp", "wmma.mma":
 		known = o.readProduct(&mods)
 	case "wmma.load", "wmma.store":
 		known = o.readAccess(&mods)
@@ -159,7 +165,8 @@ func (o *Op) readProduct(mods *modifiers) bool {
 	name, s := mods.takeShape()
 	layoutA, layoutB := mods.take("row", "col"), mods.take("row", "col")
 	o.saturates = mods.take("satfinite") != ""
-	rounds, logic, counts := mods.take("rn") != "", mods.take("xor", "and"), mods.take("popc") != ""
+	o.rounding = mods.take("rn", "rz", "rm", "rp")
+	logic, counts := mods.take("xor", "and"), mods.take("popc") != ""
 	types := slices.Clone(*mods)
 	if o.Name == "wmma.mma" && len(types) == 2 {
 		types = slices.Insert(types, 1, "f16", "f16")
@@ -172,12 +179,15 @@ func (o *Op) readProduct(mods *modifiers) bool {
 	i := slices.IndexFunc(Products, func(p Product) bool {
 		return p.Name == o.Name && among(name, p.Shapes) && among(a, p.Factors) && among(b, p.Factors) && among(c, p.Sums) && among(d, p.Sums)
 	})
-	if i < 0 || rounds && a != "f64" || o.saturates && (d != "s32" || a == "b1") || counts != (a == "b1") || counts != (logic != "") {
+	if i < 0 || o.rounding != "" && a != "f64" || o.saturates && (d != "s32" || a == "b1") || counts != (a == "b1") || counts != (logic != "") {
 		return false
 	}
 	o.Version, o.SM, o.xor = Products[i].Version, Products[i].SM, logic == "xor"
 	if logic == "and" {
 		o.Version, o.SM = 71, 80
+	}
+	if o.ordered {
+		o.Version = 85
 	}
 	fragment, usual := func(use byte, t string) *Fragment { return newFragment(use, Type(t), s) }, layoutA == "row" && layoutB == "col"
 	known := usual && c == d
@@ -191,41 +201,10 @@ func (o *Op) readProduct(mods *modifiers) bool {
 		known = c == d || d == "f32"
 	}
 	o.A, o.B, o.C, o.D = fragment('a', a), fragment('b', b), fragment('c', c), fragment('c', d)
+	if o.Sparse {
+		o.A = newFragment('a', Type(a), shape{s.m, s.n, s.k / 2})
+	}
 	return known
 }
 
 func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
-
-// Product is a family of mma or wmma.mma instructions. Factors are the types of A and B, and Sums those of C and D.
-type Product struct {
-	Name, Shapes, Factors, Sums string
-	Version, SM                 int
-}
-
-const wmmaShapes = "m16n16k16 m32n8k16 m8n32k16"
-
-// Products are all that the simulator runs.
-var Products = []Product{
-	{"mma", "m8n8k4", "f16", "f16 f32", 64, 70},
-	{"mma", "m16n8k8", "f16", "f16 f32", 65, 75},
-	{"mma", "m16n8k16", "f16", "f16 f32", 70, 80},
-	{"mma", "m16n8k8 m16n8k16", "bf16", "f32", 70, 80},
-	{"mma", "m16n8k4 m16n8k8", "tf32", "f32", 70, 80},
-	{"mma", "m16n8k32", "e4m3 e5m2", "f32", 84, 89},
-	{"mma", "m16n8k16 m16n8k32", "e4m3 e5m2", "f16 f32", 87, 89},
-	{"mma", "m8n8k4", "f64", "f64", 70, 80},
-	{"mma", "m16n8k4 m16n8k8 m16n8k16", "f64", "f64", 78, 90},
-	{"mma", "m8n8k16", "s8 u8", "s32", 65, 75},
-	{"mma", "m16n8k16 m16n8k32", "s8 u8", "s32", 70, 80},
-	{"mma", "m8n8k32", "s4 u4", "s32", 65, 75},
-	{"mma", "m16n8k32 m16n8k64", "s4 u4", "s32", 70, 80},
-	{"mma", "m8n8k128", "b1", "s32", 70, 75},
-	{"mma", "m16n8k128 m16n8k256", "b1", "s32", 70, 80},
-	{"wmma.mma", wmmaShapes, "f16", "f16 f32", 63, 70},
-	{"wmma.mma", wmmaShapes, "bf16", "f32", 70, 80},
-	{"wmma.mma", "m16n16k8", "tf32", "f32", 70, 80},
-	{"wmma.mma", "m8n8k4", "f64", "f64", 70, 80},
-	{"wmma.mma", wmmaShapes, "s8 u8", "s32", 63, 72},
-	{"wmma.mma", "m8n8k32", "s4 u4", "s32", 63, 75},
-	{"wmma.mma", "m8n8k128", "b1", "s32", 63, 75},
-}

@@ -40,6 +40,8 @@ func (e *Explainer) Finding(stop *sched.Stop) *event.Finding {
 		return e.splitBarrier(p, stop.Other)
 	case sched.MixedCollectives:
 		return e.mixedCollectives(p, stop.Other)
+	case sched.BadMetadata:
+		return e.badMetadata(stop.At)
 	case sched.BadTile:
 		return e.badTile(p)
 	case sched.Divergence:

@@ -26,3 +26,14 @@ func (e *Explainer) badTile(p sched.Position) *event.Finding {
 	return e.findingAt(p, event.Misaligned, "%s has a misaligned address, %d bytes past a multiple of %d", collectiveName(p.Site), addresses[0]%alignment, alignment).
 		WithHint("start the tile at a multiple of 32 bytes, in an array that is aligned to 32")
 }
+
+func (e *Explainer) badMetadata(p sched.Position) *event.Finding {
+	_, operands := p.Warp.Fragments(p.Site)
+	places, _, _ := p.Site.Matrix.BadMetadata(operands)
+	hint := "each four bits give the two different places, from 0 to 3, of a chunk's stored elements, and with ordered_metadata the lower comes first, as in 0b0100"
+	if p.Site.Matrix.A.Type == "tf32" {
+		hint = "each four bits are 0b0100 to store the first of two elements, or 0b1110 for the second"
+	}
+	return e.findingAt(p, event.Undefined, "the metadata of %s has the bits 0b%04b, whose meaning is undefined", collectiveName(p.Site), places).
+		WithHint("%s; the last operand selects the lanes that give them", hint)
+}

@@ -20,6 +20,11 @@ func (w *Warp) applyMatrix(site *lanes.Site) error {
 	if site.Matrix.Kind == matrix.Agree && site.Matrix.CheckTile(&operands[0], &operands[1]) != matrix.Fine {
 		return &Stop{Kind: BadTile, At: Position{w, lanes.All, site}}
 	}
+	if site.Matrix.Sparse {
+		if _, lane, found := site.Matrix.BadMetadata(operands); found {
+			return &Stop{Kind: BadMetadata, At: Position{w, 1 << lane, site}}
+		}
+	}
 	site.Matrix.Apply(results, operands)
 	return nil
 }

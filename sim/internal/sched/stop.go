@@ -42,6 +42,8 @@ const (
 	MixedCollectives
 	// BadTile is an address or a stride that wmma cannot take.
 	BadTile
+	// BadMetadata is that of a sparse mma, where it has no meaning.
+	BadMetadata
 	// Divergence is a block whose threads wait for others that will never come.
 	Divergence
 	Deadlock

@@ -66,6 +66,8 @@ type product struct {
 	layouts          [4]string
 	m, n, k, copies  int
 	a, b, c, d       *operandMatrix
+	// sparse is nil unless a has only the stored half.
+	sparse *sparsity
 }
 
 // place is the PTX ISA's table of the row and column of each lane's elements, for each shape of mma.
@@ -95,11 +97,11 @@ func (p *product) place(x *operandMatrix, lane, i int) (row, column int) {
 	case x.name == 'b' && width >= 32:
 		return thread + 4*i, group
 	case x.name == 'b' && width == 16:
-		return thread*2 + i&1 + unless(i < 2, 8), group
+		return thread*2 + i&1 + i/2*8, group
 	case x.name == 'b' && width == 8:
-		return thread*4 + i&3 + unless(i < 4, 16), group
+		return thread*4 + i&3 + i/4*16, group
 	case x.name == 'b' && width == 4:
-		return thread*8 + i&7 + unless(i < 8, 32), group
+		return thread*8 + i&7 + i/8*32, group
 	case x.name == 'b':
 		return thread*32 + i&31 + unless(i < 32, 128), group
 	case width >= 32:
@@ -140,6 +142,9 @@ func (p *product) stride(x *operandMatrix) int {
 
 func (p *product) opcode() string {
 	name, types := "mma", []string{p.d.t, p.a.t, p.b.t, p.c.t}
+	if p.sparse != nil {
+		name = p.sparse.name
+	}
 	if p.wmma {
 		name = "wmma.mma"
 		if p.a.t == "f16" {
@@ -180,15 +185,28 @@ func (p *product) ptx() string {
 			before += fmt.Sprintf("wmma.load.%s %s, [%%all+%d], %d;\n", modifiers, vector, x.at, p.stride(x))
 		}
 	}
+	if p.sparse != nil {
+		before += fmt.Sprintf("ld.b32 %%metadata, [%%own+%d];\n", p.atMetadata())
+		vectors = append(vectors, "%metadata", fmt.Sprint(p.sparse.selector))
+	}
 	return before + p.opcode() + " " + strings.Join(vectors, ", ") + ";\n" + after
 }
 
 func (p *product) want(element int) uint64 {
 	row, column, sum := element/p.n, element%p.n, p.c.value(element)
-	for i := range p.k {
-		a, b := p.a.value(row*p.k+i), p.b.value((row/p.m*p.k+i)*p.n+column)
+	for i := range p.a.columns {
+		k := i
+		if p.sparse != nil {
+			k = p.sparse.columns[row][i]
+		}
+		a, b := p.a.value(row*p.a.columns+i), p.b.value((row/p.m*p.k+k)*p.n+column)
 		if strings.Contains(p.modifiers, "xor") {
 			a, b = float64(truth(a != b)), 1
+		}
+		if mode, directed := directedModes[p.modifiers]; directed {
+			exact := new(big.Float).SetPrec(106).Mul(big.NewFloat(a), big.NewFloat(b))
+			sum, _ = new(big.Float).SetPrec(53).SetMode(mode).Add(exact, big.NewFloat(sum)).Float64()
+			continue
 		}
 		sum = math.FMA(a, b, sum)
 		if p.d.t == "f16" || p.d.t == "f32" {
@@ -204,6 +222,8 @@ func (p *product) want(element int) uint64 {
 	return uint64(uint32(int64(sum)))
 }
 
+var directedModes = map[string]big.RoundingMode{".rz": big.ToZero, ".rm": big.ToNegativeInf, ".rp": big.ToPositiveInf}
+
 const matrixBytes = 32 * laneBytes
 
 // products has each shape with each type of A and of D, and picks the rest.
@@ -212,7 +232,7 @@ func products(r *rand.Rand) (all []*product) {
 		factors, sums := strings.Fields(family.Factors), strings.Fields(family.Sums)
 		for shape := range strings.FieldsSeq(family.Shapes) {
 			for i := range 2 * len(factors) * len(sums) {
-				p := &product{wmma: family.Name != "mma", shape: shape, copies: 1, layouts: [4]string{"row", "col", "row", "row"}}
+				p := &product{wmma: family.Name == "wmma.mma", shape: shape, copies: 1, layouts: [4]string{"row", "col", "row", "row"}}
 				_, _ = fmt.Sscanf(shape, "m%dn%dk%d", &p.m, &p.n, &p.k)
 				a, d := factors[i/2%len(factors)], sums[i/2/len(factors)]
 				b, c := pick(r, factors...), d
@@ -230,6 +250,8 @@ func products(r *rand.Rand) (all []*product) {
 					p.modifiers = []string{".xor.popc", ".and.popc"}[i%2]
 				} else if d == "s32" && i%2 == 1 {
 					p.modifiers = ".satfinite"
+				} else if d == "f64" && i%2 == 1 {
+					p.modifiers = []string{".rz", ".rm", ".rp"}[len(all)/2%3]
 				}
 				operand := func(name byte, t string, rows, columns int) *operandMatrix {
 					x := &operandMatrix{name, t, rows, columns, make([]uint64, p.copies*rows*columns), (4*len(all) + int(name-'a')) * matrixBytes}
@@ -237,6 +259,10 @@ func products(r *rand.Rand) (all []*product) {
 					return x
 				}
 				p.a, p.b, p.c, p.d = operand('a', a, p.m, p.k), operand('b', b, p.k, p.n), operand('c', c, p.m, p.n), operand('d', d, p.m, p.n)
+				if family.Name == "mma.sp" {
+					p.a = operand('a', a, p.m, p.k/2)
+					p.sparse = p.pickSparsity(r, i%2 == 1)
+				}
 				all = append(all, p)
 			}
 		}
@@ -246,7 +272,7 @@ func products(r *rand.Rand) (all []*product) {
 
 func productsKernel(all []*product) []byte {
 	text := header + `.visible .entry mesh_main(.param .u64 mailbox, .param .u32 slot) {
-.reg .b32 %lane, %a32_<8>, %b32_<8>, %c32_<8>, %d32_<8>; .reg .b64 %all, %own, %a64_<8>, %b64_<8>, %c64_<8>, %d64_<8>;
+.reg .b32 %lane, %metadata, %a32_<8>, %b32_<8>, %c32_<8>, %d32_<8>; .reg .b64 %all, %own, %a64_<8>, %b64_<8>, %c64_<8>, %d64_<8>;
 ld.param.u64 %all, [mailbox]; mov.u32 %lane, %laneid; mad.wide.u32 %own, %lane, 64, %all;
 `
 	for _, p := range all {
@@ -263,6 +289,11 @@ func TestMatrixProducts(t *testing.T) {
 	for _, p := range all {
 		for _, x := range []*operandMatrix{p.a, p.b, p.c} {
 			p.each(x, func(i, bit int) { le.PutUint64(mailbox[bit/8:], le.Uint64(mailbox[bit/8:])|x.bits[i]<<(bit%8)) })
+		}
+		if p.sparse != nil {
+			for lane, word := range p.sparse.metadata {
+				le.PutUint32(mailbox[p.atMetadata()+lane*laneBytes:], word)
+			}
 		}
 	}
 	mailbox, err := launch(t, backend.Program{File: "products.ptx", PTX: productsKernel(all), Nodes: 1, Warps: 1}, mailbox)
@@ -297,6 +328,9 @@ func (p *product) applyInGo(mailbox []byte) {
 				operands[len(operands)-1][lane] = binary.LittleEndian.Uint32(word(x, i, lane))
 			}
 		}
+	}
+	if p.sparse != nil {
+		operands = append(operands, p.sparse.metadata, matrix.Row{uint32(p.sparse.selector)})
 	}
 	results := make([]matrix.Row, matrix.MaxResults)
 	matrix.Lookup(p.opcode()).Apply(results, operands)

@@ -22,7 +22,7 @@ type matrixEmitter struct {
 // matrixInPlace goes on through a matrix instruction without the scheduler, if it can.
 func (e *emitter) matrixInPlace(in *isa.Inst, site lanes.Site, mask wasm.Expr) {
 	op := in.Matrix
-	multiplies := op.Kind == matrix.Multiply && op.SumsFloats() && op.A.Type.Bits() >= 16 && op.Copies() == 1
+	multiplies := op.Kind == matrix.Multiply && op.SumsFloats() && op.A.Type.Bits() >= 16 && op.Copies() == 1 && !op.Sparse
 	if !multiplies && op.Kind != matrix.LoadRows {
 		return
 	}
