@@ -44,7 +44,8 @@ func (c *Checker) explainAsync(r *race, f *event.Finding) {
 		if first.warp.block != second.warp.block {
 			f.Hint += "; then it must be ordered before this access"
 		} else if !ownThread {
-			f.Hint += fmt.Sprintf("; %s does not wait for copies, and belongs after that wait", barrier)
+			f.Hint += fmt.Sprintf("; %s does not wait for copies, and belongs after that wait. "+
+				"If this access is meant to come first, the copy starts too early: call %[1]s before the cp.async", barrier)
 		}
 	case first.is(copying):
 		f.Hint = fmt.Sprintf("a wait covers only its own thread's copies: call %s after the wait, or have this thread wait at the copy's mbarrier", barrier)

@@ -59,7 +59,8 @@ func (v *survey) add(w *sched.Warp, mask lanes.Mask, sp spot) {
 		sp.activity, sp.what = returned, ""
 	}
 	i := slices.IndexFunc(v.spots, func(known *spot) bool {
-		return known.activity == sp.activity && known.place.SameLine(sp.place) && (known.what == sp.what || sp.activity == polling)
+		// A helper's one line often waits for several mbarriers, and any of their counts may be the wrong one.
+		return known.activity == sp.activity && known.place.SameLine(sp.place) && (known.what == sp.what || sp.activity == polling && !sp.awaitsMBarrier())
 	})
 	if i < 0 {
 		sp.threads = threads{}
