@@ -49,9 +49,9 @@ func (p palette) writePlace(out *strings.Builder, severity event.Severity, at ev
 	if at.File != "" {
 		out.WriteString(p.paint(bold, Harmless(at.String())+":") + " ")
 	}
-	fmt.Fprintf(out, "%s %s\n", p.paint(style, Harmless(string(severity))+":"), paragraph(at.Message))
+	fmt.Fprintf(out, "%s %s\n", p.paint(style, Harmless(string(severity))+":"), paragraph(shortenNames(at.Message)))
 
-	threads := Harmless(at.Threads)
+	threads := Harmless(shortenNames(at.Threads))
 	if strings.TrimSpace(at.Source) == "" {
 		if threads != "" {
 			fmt.Fprintf(out, "      %s\n", threads)
