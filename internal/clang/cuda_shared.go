@@ -18,6 +18,19 @@ import (
 // driverEntries are the calls through which a program comes to NVIDIA's driver, if it opens that itself.
 var driverEntries = []string{"cuInit", "cuDriverGetVersion", "cuGetProcAddress", "cuGetProcAddress_v2", "cuGetExportTable"}
 
+// stubsPrologue has what each stub calls. A program that the host has started lacks our runtime, and sends it process.StraySignal.
+const stubsPrologue = `#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+__attribute__((weak)) void __cuda_lacks(const char *);
+static void lacks(const char *name) {
+    if (__cuda_lacks) __cuda_lacks(name);
+    const char *host = getenv("PLAYGROUND_CUDA_HOST");
+    if (host && atoi(host) > 0) kill(atoi(host), 16);
+    _exit(EXIT_FAILURE);
+}
+`
+
 // SharedRuntime builds the two shared libraries that take the place of NVIDIA's in an executable from a major version of nvcc.
 // The first is the runtime. The second has the driver's name, and a stub that ends the run for each of the calls that the first lacks.
 func SharedRuntime(ctx context.Context, major int, driverName string, calls []string, options Options) ([][]byte, error) {
@@ -48,9 +61,9 @@ func SharedRuntime(ctx context.Context, major int, driverName string, calls []st
 	for _, s := range symbols {
 		delete(stubs, s.Name)
 	}
-	source := []byte("void __cuda_lacks(const char *);\n")
+	source := []byte(stubsPrologue)
 	for _, call := range slices.Sorted(maps.Keys(stubs)) {
-		source = fmt.Appendf(source, "void %s(void) { __cuda_lacks(%[1]q); }\n", call)
+		source = fmt.Appendf(source, "void %s(void) { lacks(%[1]q); }\n", call)
 	}
 	standIn, err := sharedLibrary(ctx, driverName, mesh.Files{"stubs.c": source}, []string{"stubs.c"}, options)
 	return [][]byte{library, standIn}, err

@@ -78,3 +78,6 @@ func Changes(old, now []byte, gap int) iter.Seq[device.Span] {
 		}
 	}
 }
+
+// Checked reports whether the run has a checker.
+func (c *Context) Checked() bool { return c.tools.Checker != nil }

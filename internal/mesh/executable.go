@@ -7,7 +7,9 @@ import (
 )
 
 // IsExecutable tells a file of native code, which only a command line may run.
-func IsExecutable(location string) bool {
+func IsExecutable(location string) bool { return startsWith(location, "\x7fELF") }
+
+func startsWith(location, magic string) bool {
 	if _, err := statFile(location, location); err != nil {
 		return false
 	}
@@ -16,9 +18,9 @@ func IsExecutable(location string) bool {
 		return false
 	}
 	defer func() { _ = file.Close() }()
-	var magic [4]byte
-	_, err = io.ReadFull(file, magic[:])
-	return err == nil && string(magic[:]) == "\x7fELF"
+	start := make([]byte, len(magic))
+	_, err = io.ReadFull(file, start)
+	return err == nil && string(start) == magic
 }
 
 // executableRoot is the current folder if the executable is below that, as in a project's build folder, and else its own.

@@ -108,6 +108,9 @@ func read(location string, limits Limits, under Files) (*reader, error) {
 		err = r.archive(absolute)
 	case IsExecutable(absolute):
 		err = errorAt(event.Place{}, "%s is an executable, which only run, check and profile take", location).WithHint(pathHint)
+	case startsWith(absolute, "#!"):
+		err = errorAt(event.Place{}, "%s is a script, and the programs that it starts would not be checked", location).
+			WithHint("put the playground inside it, in front of the executable, as in: playground check ./test -- ARGS")
 	default:
 		err = errorAt(event.Place{}, "%s is not a mesh or a CUDA program", location).WithHint(pathHint)
 	}

@@ -42,6 +42,8 @@ func TestWaysToNameAMesh(t *testing.T) {
 	must(t, errors.Join(os.Remove(ManifestName), os.Remove(ScriptName)))
 	wantFiles(t, "My Kernel.c", Limits{}, "my-kernel", "My Kernel.c", "include/far.h", "near.h")
 	wantRefusal(t, "notes.md", Limits{}, "notes.md is not a mesh")
+	writeFiles(t, dir, Files{"test.sh": []byte("#!/bin/sh\nexec ./test\n")})
+	wantRefusal(t, "test.sh", Limits{}, "test.sh is a script")
 	wantRefusal(t, "missing", Limits{}, "cannot read missing: no such file")
 	wantRefusal(t, t.TempDir(), Limits{}, "the mesh has no program")
 }

@@ -165,6 +165,12 @@ func TestExecutable(t *testing.T) {
 	wantSample(t, dir, "shared")
 	wantFinding(t, executable(dir, "shared", "graph"), event.Invalid, event.Unsupported, "sample.cu:21")
 	wantFinding(t, executable(dir, "static", "add"), event.Invalid, event.Unsupported, "", "statically", "-cudart shared")
+
+	wantOK(t, summarise(t, checked(executable(dir, "shared", "skip"), 1)), []string{"launched no kernel"}, nil)
+	wantOK(t, summarise(t, executable(dir, "shared", "start", "echo plain")), nil, []string{"plain"})
+	for _, child := range []string{"./shared race", "./static race"} {
+		wantFinding(t, executable(dir, "shared", "start", child), event.Invalid, event.Unsupported, "", "a process that the program has started")
+	}
 }
 
 // TestExecutableBuilds tries the other ways to build one.

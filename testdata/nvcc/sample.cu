@@ -25,4 +25,11 @@ extern "C" int sample(const char *mode) {
     return 0;
 }
 
-int main(int count, char **words) { return sample(words[1]); }
+#include <stdlib.h>
+
+// Like a runner of tests, it can skip the work, or leave it to a command whose failure it ignores.
+int main(int count, char **words) {
+    if (!strcmp(words[1], "skip")) return 0;
+    if (!strcmp(words[1], "start")) return system(words[2]) == -1;
+    return sample(words[1]);
+}

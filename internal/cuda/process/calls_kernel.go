@@ -86,6 +86,7 @@ func launch(h *Host, k *cuda.Kernel, a *args) error {
 			order.PutUint64(arg, h.mirrors.onDevice(order.Uint64(arg)))
 		}
 	}
+	h.launched = true
 	return h.cuda.Launch(l)
 }
 

@@ -130,6 +130,9 @@ func (h *Host) verdict() error {
 		return exit.Limit
 	case f != nil:
 		return f
+	case exit.Signal == StraySignal:
+		return event.Errorf(event.Unsupported, h.options.Executable.main(), "a process that the program has started uses CUDA, and only the first process has a device").
+			WithHint("give the playground the program that launches the kernels, and leave out tests that fork, as with GoogleTest's --gtest_filter=-*DeathTest*")
 	case exit.Signal != 0:
 		f = event.Errorf(event.Exit, h.options.Executable.main(), "the host was ended by a signal (%v)", exit.Signal)
 	case exit.Status == 0:

@@ -17,7 +17,7 @@ type Options struct {
 	Prebuilt *Prebuilt
 	// Output takes each printed line. An error ends the run.
 	Output func(event.Output) error
-	// Warn takes the warnings about a confined process.
+	// Warn takes the warnings about the process.
 	Warn func(*event.Finding)
 	// Tick, if set, is called between two calls of the program, and every few milliseconds while it makes none. An error ends the run.
 	Tick func() error
@@ -30,6 +30,8 @@ type Host struct {
 	cuda    *cuda.Context
 	// started says that the library has made its first call, and perThread that all of the program has a default stream for each thread.
 	started, perThread bool
+	// launched says that it has asked for a kernel.
+	launched bool
 	// objects has where the executable has been loaded, and each library that has lines. fatBinaries are by their addresses.
 	objects     map[*Executable]uint64
 	fatBinaries map[uint64]*prebuilt.Module
@@ -87,6 +89,9 @@ func (h *Host) Run(ctx context.Context, c *cuda.Context, connection *Connection)
 		}
 	case ctx.Err() != nil:
 		err = h.locate(err)
+	}
+	if err == nil && verdict == nil {
+		h.warnIfNoLaunch()
 	}
 	err = cmp.Or(err, h.output.endLines())
 	c.ReportUnseen()

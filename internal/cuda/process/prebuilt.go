@@ -98,6 +98,17 @@ func (h *Host) prebuiltModule(address uint64) (moduleLoader, error) {
 	}, nil
 }
 
+// warnIfNoLaunch keeps a test that has skipped all of its work from looking like one that has been checked.
+func (h *Host) warnIfNoLaunch() {
+	if h.options.Prebuilt == nil || h.launched || !h.cuda.Checked() {
+		return
+	}
+	f := event.Errorf(event.Usage, event.Place{}, "the program has launched no kernel, so only its host's calls were checked").
+		WithHint("check its arguments, which follow --, and whether it skips its tests on this device")
+	f.Severity = event.Warning
+	h.options.Warn(f)
+}
+
 var undefinedCall = regexp.MustCompile(`undefined symbol: ((?:__)?cu(?:da)?[A-Z]\w*)`)
 
 // unserved says why an executable has ended without our library, or for want of a call in it. It is nil for any other end.

@@ -64,6 +64,9 @@ func (p Pipes) Close() {
 // WhereSignal has the library say where the program is.
 const WhereSignal = syscall.SIGXCPU
 
+// StraySignal is Linux's unused SIGSTKFLT. A fork of the program, or a program that it starts, ends it with that on calling CUDA.
+const StraySignal = syscall.Signal(16)
+
 // State is what a process is doing.
 type State uint8
 

@@ -19,8 +19,13 @@ struct request { uint64_t what, a, b, c, d; };
 
 /* cudaErrorNoDevice, for a program that the playground has not started, and for a fork of one. */
 enum { NO_DEVICE = 100 };
+/* It is process.StraySignal. */
+enum { STRAY_SIGNAL = 16 };
 
 static int channel = -1;
+/* host is the process that has the channel. is_fork holds in a fork of that, until it begins to exit. */
+static pid_t host;
+static int is_fork;
 /* It is recursive, since a callback can fault. */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static __thread uint32_t thread;
@@ -161,6 +166,11 @@ static int serve(const uint64_t frames[FRAMES]) {
 }
 
 int __cuda_exchange(const char *name, const uint64_t args[ARGS], const uint64_t frames[FRAMES]) {
+    /* A fork's work cannot be checked, so the run must not go on as if it had been. */
+    if (is_fork && (!strncmp(name, "cuda", 4) || !strcmp(name, "lacks"))) {
+        kill(host, STRAY_SIGNAL);
+        _exit(EXIT_FAILURE);
+    }
     if (channel < 0) return NO_DEVICE;
     int saved = errno;
     exchanging = 1;
@@ -181,7 +191,15 @@ static int note_bias(struct dl_phdr_info *executable, size_t size, void *bias) {
     return 1;
 }
 
-static void disconnect(void) { channel = -1; }
+/* The destructors that a fork has inherited may call CUDA, and do no work. */
+static void fork_exiting(void) { is_fork = 0; }
+
+static void disconnect(void) {
+    channel = -1;
+    is_fork = 1;
+    atexit(fork_exiting);
+}
+
 static void exiting(int status, void *unused) { __cuda_call("exit", WORDS(status)); }
 
 /* cuda_runtime_api.h defines it if CUDA_API_PER_THREAD_DEFAULT_STREAM is. */
@@ -192,6 +210,7 @@ __attribute__((constructor(101))) static void connect_to_playground(void) {
     const char *variable = "PLAYGROUND_CUDA_CHANNEL", *descriptor = getenv(variable);
     if (!descriptor) return;
     channel = atoi(descriptor);
+    host = getpid();
     unsetenv(variable);
     fcntl(channel, F_SETFD, FD_CLOEXEC);
     /* As on a terminal: a crash loses no line, and a prompt is shown before its answer is read. */

@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -26,15 +27,20 @@ static int tell_of_object(struct dl_phdr_info *object, size_t size, void *fat_bi
     return 0;
 }
 
+/* The programs that this one starts do not get this library, the first of LD_PRELOAD's entries. They keep the second, which has
+   the driver's name and ends the run if they use CUDA. They may close their copy of its descriptor, so its path becomes ours. */
+static void watch_children(void) {
+    const char *own = "/proc/self", *preloaded = getenv("LD_PRELOAD"), *driver = preloaded ? strstr(preloaded + 1, own) : NULL;
+    char *text, host[16];
+    snprintf(host, sizeof host, "%d", getpid());
+    if (!driver || asprintf(&text, "/proc/%s%s", host, driver + strlen(own)) < 0) return;
+    setenv("LD_PRELOAD", text, 1);
+    setenv("PLAYGROUND_CUDA_HOST", host, 1);
+    free(text);
+}
+
 void __cuda_start_shared(void) {
-    /* The programs that this one starts get only the user's own entries, which follow our two. */
-    const char *preloaded = getenv("LD_PRELOAD");
-    for (int i = 0; i < 2 && preloaded; i++) {
-        preloaded = strchr(preloaded, ':');
-        if (preloaded) preloaded++;
-    }
-    if (preloaded) setenv("LD_PRELOAD", preloaded, 1);
-    else unsetenv("LD_PRELOAD");
+    watch_children();
     __cuda_keep_signals();
     dl_iterate_phdr(tell_of_object, NULL);
 }
