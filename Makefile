@@ -37,12 +37,12 @@ gpu-check: need-go need-clang
 	@if [ -z "$(BOX_ARCH)" ] && command -v nvidia-smi >/dev/null; then dist/gpu-check/check $(ARGS); else \
 		echo "Nothing has been checked yet. Copy dist/gpu-check to a Linux box with NVIDIA's driver, and there run: gpu-check/check"; fi
 
-tools: need-clang need-cxx need-cc need-sanitizers need-csmith need-chromium $(NPM_PACKAGES)
+tools: need-clang need-cxx need-cc need-sanitizers need-csmith need-pytest need-chromium $(NPM_PACKAGES)
 
 test: test-go test-ui test-browser
 
-test-go: need-go need-clang need-cxx need-cc need-sanitizers need-csmith
-	$(GO_TEST) ./...
+test-go: need-go need-clang need-cxx need-cc need-sanitizers need-csmith need-pytest
+	PLAYGROUND_PYTHON="$$(scripts/need pytest)" $(GO_TEST) ./...
 
 test-ui: $(NPM_PACKAGES)
 	$(NPM) test

@@ -401,6 +401,8 @@ func TestAWorkersNonsenseGoesNoFurther(t *testing.T) {
 		{"limits", []string{printed(strings.Repeat("\uFFFD", 1000))}},
 		{"limits", slices.Repeat([]string{warning}, 6)},
 		{"limits", []string{`{"v":1,"verdict":{}}`, printed(strings.Repeat("a", 1000))}},
+		{"no script can give", []string{`{"v":1,"file":{"name":"../x","size":1,"data":"AA=="}}`}},
+		{"limits", slices.Repeat([]string{`{"v":1,"file":{"name":"` + strings.Repeat("a", 200) + `","data":""}}`}, 6)},
 		{"too many parts", []string{`{"v":1,"state":{"programs":[` + strings.Repeat("{},", 2<<20) + `{}]}}`}},
 		{"too long", []string{strings.Repeat("a", 17<<20)}},
 	} {

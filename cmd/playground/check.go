@@ -27,6 +27,7 @@ type checkCommand struct {
 	WriteAccepted string  `type:"file" xor:"accepted" placeholder:"FILE" help:"Accept all findings, and list them in this file."`
 	SARIF         string  `name:"sarif" placeholder:"FILE" help:"Also write the findings as SARIF, for a pull request."`
 	JUnit         string  `name:"junit" type:"file" placeholder:"FILE" help:"Also write the findings as a JUnit test report."`
+	outFlag
 	meshFlags
 }
 
@@ -40,13 +41,14 @@ func (c *checkCommand) execute(ctx context.Context) event.Status {
 	}
 	p := player{
 		meshFlags: &c.meshFlags, screen: report.StandardScreen(), request: run.Request{On: run.Wasm, Mode: check},
-		open: c.openReports, review: c.review, isOutput: c.isOutput, replayFlags: [][2]string{{"kernel", c.Kernel}, {"accepted", c.Accepted}},
+		open: c.openReports, review: c.review, isOutput: c.isOutput, savesFiles: c.Out != "",
+		replayFlags: [][2]string{{"kernel", c.Kernel}, {"accepted", c.Accepted}},
 	}
 	return p.play(ctx)
 }
 
 func (c *checkCommand) isOutput(name string) bool {
-	return slices.ContainsFunc([]string{c.SARIF, c.JUnit, c.WriteAccepted}, func(file string) bool { return path.Base(name) == filepath.Base(file) })
+	return c.isSaved(name) || slices.ContainsFunc([]string{c.SARIF, c.JUnit, c.WriteAccepted}, func(file string) bool { return path.Base(name) == filepath.Base(file) })
 }
 
 // review refuses a bad pattern before anything is compiled, and lets the accepted findings pass.
@@ -117,7 +119,11 @@ func (c *checkCommand) openReports(source run.Source) (saver, error) {
 		}
 		reports = append(reports, file)
 	}
-	return reports, nil
+	folder, err := c.openFolder(source)
+	if folder != nil {
+		reports = append(reports, folder)
+	}
+	return reports, err
 }
 
 // savers is several as one.

@@ -43,6 +43,8 @@ type player struct {
 	// open gives one run's saver, or nil. isOutput tells its files, which are no change to the mesh.
 	open     func(run.Source) (saver, error)
 	isOutput func(name string) bool
+	// savesFiles says that the saver takes the script's files.
+	savesFiles bool
 	// review, if set, stands between a run and all that shows or saves its events, and may change the verdict.
 	review func(source run.Source, play func(event.Sink) event.Status, sink event.Sink) event.Status
 	// replayFlags are the command's own flags that a replay repeats, each with its value.
@@ -104,6 +106,7 @@ func (p *player) once(ctx context.Context, source run.Source) event.Status {
 	if seed != 0 {
 		flags.Seed = &seed
 	}
+	unsaved := ""
 	status := present(p.screen, p.JSON, func(show event.Sink) event.Status {
 		sink := func(e event.Event) {
 			e = withPaths(flags.withReplay(e, p.replayFlags...))
@@ -113,6 +116,9 @@ func (p *player) once(ctx context.Context, source run.Source) event.Status {
 			}
 			if files != nil {
 				files.Add(e)
+			}
+			if e.File != nil && !p.savesFiles {
+				unsaved = cmp.Or(unsaved, e.File.Name)
 			}
 		}
 		if err := cmp.Or(err, source.Err); err != nil {
@@ -124,6 +130,9 @@ func (p *player) once(ctx context.Context, source run.Source) event.Status {
 		}
 		return play(sink)
 	})
+	if unsaved != "" {
+		report.Remark(p.screen, fmt.Sprintf("%s was not saved: give run or check a folder for the script's files, as in --out results", unsaved))
+	}
 	if files == nil {
 		return status
 	}

@@ -93,7 +93,7 @@ func (r recipe) meshFlags() []string {
 		"-Wall", "-Wfloat-conversion", "-Watomic-implicit-seq-cst", "-Werror=ignored-attributes",
 		// Many uses of one of CUDA's names make one finding, and must not stop clang before it reaches the next name.
 		"-ferror-limit=200",
-		"-isystem", RuntimeDir + "include", "-isystem", RuntimeDir + "libc", "-include", preludeName,
+		"-isystem", RuntimeDir+"include", "-isystem", RuntimeDir+"libc", "-include", preludeName,
 	)
 }
 

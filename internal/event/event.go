@@ -16,6 +16,7 @@ type Event struct {
 	Contents *Contents    `json:"contents,omitempty"`
 	Trace    *Trace       `json:"trace,omitempty"`
 	Plot     *Plot        `json:"plot,omitempty"`
+	File     *FilePart    `json:"file,omitempty"`
 	Picture  *Picture     `json:"picture,omitempty"`
 	Layout   *Layout      `json:"layout,omitempty"`
 	Mode     *Mode        `json:"mode,omitempty"`

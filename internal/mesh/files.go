@@ -36,7 +36,7 @@ type Limits struct {
 
 // The limits on the command line.
 const (
-	DefaultMaxBytes = 64 << 20
+	DefaultMaxBytes = 256 << 20
 	DefaultMaxFiles = 4096
 )
 

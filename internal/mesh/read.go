@@ -1,14 +1,12 @@
 package mesh
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +15,9 @@ import (
 
 // spareBytes is the room for files that nothing names, in a mesh whose script reads no files.
 const spareBytes = 1 << 20
+
+// namedSpareBytes is that room if the script names each file that it reads. An overlay's script may read others.
+const namedSpareBytes = 32 << 20
 
 const pathHint = "give a folder, a .txtar, or one .cu, .c or .ptx file"
 
@@ -172,8 +173,10 @@ type reader struct {
 	header Header
 	// under are the files that these are to be laid over, or nil.
 	under Files
-	// scriptReads says that a script reads files, perhaps by names that it computes.
-	scriptReads bool
+	// data has the files that only a script has named so far.
+	data map[string]bool
+	// scriptReads says that a script reads files, and computesNames that it may do so by names that it computes.
+	scriptReads, computesNames bool
 }
 
 // onDisk does not clean the path, since the parent of a link is that of its target.
@@ -271,24 +274,20 @@ func isProgramFile(name string) bool {
 	return path.Ext(name) == ".c" || path.Ext(name) == ".ptx" || isManifest(name)
 }
 
-var (
-	scriptReading = regexp.MustCompile(`\bread_file\b|\bload\s*\(`)
-	scriptString  = regexp.MustCompile(`"[^"\n]+"|'[^'\n]+'`)
-)
-
 // need reads a file of the program in home, and the files that it names.
 func (r *reader) need(name, home string) error {
-	if r.files.has(name) {
+	if r.files.has(name) && !r.data[name] {
 		return nil
 	}
-	if err := r.take(name); err != nil {
+	if err := r.takeOnce(name); err != nil {
 		return err
 	}
+	delete(r.data, name)
 	var named []string
 	switch path.Ext(CanonicalName(name)) {
 	case ".ptx", ".wasm", ".toml", base64Suffix:
 	case ".star":
-		named = r.namedByScript(name)
+		return r.needForScript(name, home)
 	default:
 		for _, include := range scanC(plainText(r.files[name])).includes {
 			named = append(named, r.find(includePaths(include, name, home, nil))...)
@@ -300,19 +299,6 @@ func (r *reader) need(name, home string) error {
 		}
 	}
 	return nil
-}
-
-func (r *reader) namedByScript(name string) (named []string) {
-	text := plainText(r.files[name])
-	if !scriptReading.Match(text) {
-		return nil
-	}
-	r.scriptReads = r.scriptReads || bytes.Contains(text, []byte("read_file"))
-	for _, quoted := range scriptString.FindAll(text, -1) {
-		literal := string(quoted[1 : len(quoted)-1])
-		named = append(named, r.find([]string{path.Clean(literal), path.Join(path.Dir(name), literal)})...)
-	}
-	return slices.DeleteFunc(named, func(name string) bool { return !r.inside(name) })
 }
 
 // find returns those of the names that are files of the mesh.
@@ -327,6 +313,13 @@ func (r *reader) find(names []string) (found []string) {
 		}
 	}
 	return found
+}
+
+func (r *reader) takeOnce(name string) error {
+	if r.files.has(name) {
+		return nil
+	}
+	return r.take(name)
 }
 
 func (r *reader) take(name string) error {
@@ -360,8 +353,11 @@ func (r *reader) spares() error {
 	}
 	wanted := r.scriptReads || len(r.files) == 0 || r.under != nil
 	room, count := (r.limits.Bytes-r.size)/2, (r.limits.Files-len(r.files))/2
-	if !wanted {
+	switch {
+	case !wanted:
 		room = min(room, spareBytes)
+	case r.scriptReads && !r.computesNames && r.under == nil:
+		room = min(room, namedSpareBytes)
 	}
 	rank := func(s spare) int64 {
 		switch {

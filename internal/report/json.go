@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"meshplayground/internal/event"
@@ -22,6 +23,8 @@ type Summary struct {
 	Expects   []event.Checked  `json:"expects"`
 	Findings  []*event.Finding `json:"findings"`
 	Plots     []*event.Plot    `json:"plots"`
+	// Files are the names of those that the script has written.
+	Files []string `json:"files,omitempty"`
 	// Stderr has what a CUDA program wrote to its standard error.
 	Stderr []string `json:"stderr,omitempty"`
 	// Accepted counts the findings that are marked so, and UncheckedKernels those that --kernel has left out.
@@ -54,6 +57,8 @@ func (s *Summary) Add(e event.Event) {
 		s.Lines = e.Profile.Lines
 	case e.Plot != nil:
 		s.Plots = append(s.Plots, e.Plot)
+	case e.File != nil && e.File.IsLast() && !slices.Contains(s.Files, e.File.Name):
+		s.Files = append(s.Files, e.File.Name)
 	case e.Progress != nil:
 		s.Schedules = &e.Progress.Done
 	case e.Restart != nil:

@@ -45,6 +45,7 @@ type child struct {
 func (c *child) serve() event.Status {
 	var o order
 	c.parent.Receive(&o)
+	o.receiveFiles(c.parent)
 	req := o.Request
 	req.On, req.Dir, req.Prebuilt = o.On, o.Dir, o.Prebuilt
 	ctx, stop := context.WithCancelCause(context.Background())

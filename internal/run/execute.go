@@ -246,14 +246,15 @@ func (x *execution) scriptEnv() (env script.Env, endWatch func()) {
 	s, guard := x.stream, x.env.guard
 	guard.Start()
 	env = script.Env{
-		Seed:   s.Seed,
-		Args:   x.req.Args,
-		Print:  func(line string) error { return s.Output("", line) },
-		Expect: s.Expect,
-		Plot:   s.Plot,
-		Fits:   func(bytes float64) error { return memory.MakeRoom(s.Limits, bytes) },
-		Tick:   guard.Tick,
-		Finish: guard.Finish,
+		Seed:      s.Seed,
+		Args:      x.req.Args,
+		Print:     func(line string) error { return s.Output("", line) },
+		Expect:    s.Expect,
+		Plot:      s.Plot,
+		WriteFile: s.WriteFile,
+		Fits:      func(bytes float64) error { return memory.MakeRoom(s.Limits, bytes) },
+		Tick:      guard.Tick,
+		Finish:    guard.Finish,
 	}
 	if x.check != nil {
 		env.Locate = func(locate func() event.Place) { x.locate = locate }

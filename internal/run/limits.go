@@ -19,7 +19,7 @@ type (
 // CommandLimits are the defaults for a person's own meshes.
 var CommandLimits = Limits{
 	BuildLimits: BuildLimits{
-		SourceBytes:    64 * units.MiB,
+		SourceBytes:    256 * units.MiB,
 		SourceFiles:    4096,
 		CompileTimeout: 5 * time.Minute,
 		CompileMemory:  8 * units.GiB,

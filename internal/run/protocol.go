@@ -4,6 +4,8 @@ import (
 	"meshplayground/internal/clang"
 	"meshplayground/internal/cuda/process"
 	"meshplayground/internal/event"
+	"meshplayground/internal/mesh"
+	"meshplayground/internal/sandbox"
 )
 
 // A supervisor and its child exchange these as lines of JSON. Both are the same binary, so they can change freely.
@@ -11,6 +13,8 @@ import (
 // order is the first line of a child's input. All later ones are answers.
 type order struct {
 	Request Request
+	// Files take the place of the request's. Their bytes follow the line, since JSON would make several copies of large ones.
+	Files []attachedFile
 	// On, Dir and Prebuilt are the request's, whose JSON leaves them out so that no client can choose them.
 	On, Dir, Prebuilt string
 	Card              int
@@ -18,6 +22,28 @@ type order struct {
 	HasStdin          bool
 	// HostRefusal, if set, is why a CUDA program may not have a main function.
 	HostRefusal *event.Finding
+}
+
+type attachedFile struct {
+	Name string
+	Size int
+}
+
+// detachFiles takes the files out of the request, and returns the bytes that are to follow the order.
+func (o *order) detachFiles() (attachments [][]byte) {
+	for name, data := range o.Request.Files {
+		o.Files, attachments = append(o.Files, attachedFile{name, len(data)}), append(attachments, data)
+	}
+	o.Request.Files = nil
+	return attachments
+}
+
+// receiveFiles undoes detachFiles.
+func (o *order) receiveFiles(from *sandbox.Parent) {
+	o.Request.Files = mesh.Files{}
+	for _, file := range o.Files {
+		o.Request.Files[file.Name] = from.ReceiveBytes(file.Size)
+	}
 }
 
 // answer is the compiler's output for one of the units that the child has asked for.

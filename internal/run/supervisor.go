@@ -161,10 +161,12 @@ func (v *supervisor) childOptions(log *driverLog) sandbox.ChildOptions {
 // startHelpers starts all that goes on beside receive, until ctx ends. outer is the caller's context.
 func (v *supervisor) startHelpers(ctx, outer context.Context) {
 	v.helpers.Go(func() {
-		v.child.Send(order{
+		o := order{
 			Request: v.req, On: v.req.On, Dir: v.req.Dir, Prebuilt: v.req.Prebuilt, Card: v.env.Card,
 			TakesControls: v.env.Controls != nil, HasStdin: v.env.Stdin != nil, HostRefusal: v.hostRefusal(),
-		})
+		}
+		attachments := o.detachFiles()
+		v.child.Send(o, attachments...)
 		if v.trusted {
 			v.passInterrupt(ctx, outer)
 		}

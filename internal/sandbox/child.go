@@ -127,11 +127,15 @@ func (c *Child) start(o ChildOptions, control *os.File) (err error) {
 	return err
 }
 
-// Send gives a value to the child's Parent.Receive. It fails only for a child that has died, which Kill will tell.
-func (c *Child) Send(value any) {
+// Send gives a value to the child's Parent.Receive, and then attachments as they are, which costs no copy.
+// It fails only for a child that has died, which Kill will tell.
+func (c *Child) Send(value any, attachments ...[]byte) {
 	c.sending.Lock()
 	defer c.sending.Unlock()
 	_ = json.NewEncoder(c.input).Encode(value)
+	for _, data := range attachments {
+		_, _ = c.input.Write(data)
+	}
 }
 
 // AwaitOverQuota returns true once a trusted child has more resident memory than its Parent.Quota, or false when ctx ends.

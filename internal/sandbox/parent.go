@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -28,7 +29,7 @@ type Parent struct {
 	Quota *atomic.Int64
 
 	files   *os.File
-	input   *json.Decoder
+	input   *bufio.Reader
 	sending sync.Mutex
 	output  *json.Encoder
 }
@@ -46,7 +47,7 @@ func FindParent() *Parent {
 	Must("reading the gate", err)
 	p := &Parent{
 		Trusted: kind == trustedChild, Gate: &Gate{shared: clock}, Control: os.NewFile(controlDescriptor, "control"),
-		files: os.NewFile(filesDescriptor, "files"), input: json.NewDecoder(os.Stdin), output: json.NewEncoder(takeStdout()),
+		files: os.NewFile(filesDescriptor, "files"), input: bufio.NewReader(os.Stdin), output: json.NewEncoder(takeStdout()),
 	}
 	p.output.SetEscapeHTML(false)
 	if p.Trusted {
@@ -70,7 +71,21 @@ func takeStdout() *os.File {
 }
 
 // Receive waits for the next value of Child.Send. If the parent has gone, it ends this process.
-func (p *Parent) Receive(into any) { Must("listening to the parent process", p.input.Decode(into)) }
+func (p *Parent) Receive(into any) {
+	line, err := p.input.ReadBytes('\n')
+	if err == nil {
+		err = json.Unmarshal(line, into)
+	}
+	Must("listening to the parent process", err)
+}
+
+// ReceiveBytes is Receive for one of the attachments that follow a value.
+func (p *Parent) ReceiveBytes(size int) []byte {
+	data := make([]byte, size)
+	_, err := io.ReadFull(p.input, data)
+	Must("listening to the parent process", err)
+	return data
+}
 
 // Send writes a line of JSON to Child.Output. If the parent has gone, it ends this process.
 func (p *Parent) Send(value any) {

@@ -54,6 +54,7 @@ var scriptNames = [][2]string{
 	{`rand_ints(n, lo, hi)`, "Returns n ints from lo up to, but not including, hi. The seed decides them."},
 	{`rand_floats(n, lo=0, hi=1)`, "Returns n floats from lo up to, but not including, hi. The seed decides them."},
 	{`read_file(path, type=None, shape=None, tensor=None, column=None, header=None, sep=None, decimal=None)`, "Returns a file of the project as an array, which must have the shape if one is given.\nA .npy file gives its values, and a .safetensors file the tensor, or a dict of all. A CSV file gives its numbers as the type, and a PNG image its pixels for a type such as \"rgba8\" or \"gray8\".\nOtherwise a file gives its bytes, little-endian values of the type, or a string for \"text\"."},
+	{`write_file(name, values, type=None, shape=None)`, "Writes a NumPy array if the name ends in .npy, and else bare little-endian values, or a string as it is. An array has its own type and shape.\nThe file is a download in the page, and in a terminal goes to the folder of --out."},
 	{`array(values, type=None, shape=None)`, "Returns the values as an array: a packed list with a type and a shape. Floats are rounded to the type, and ints must fit. " + scriptTypes},
 	{`load("lib.star", "name", ...)`, "Brings in names from another script of the project."},
 	{`f32(x)`, "Rounds x to a 32-bit float, as the device does: for a mesh, a subnormal is flushed to zero."},

@@ -75,7 +75,7 @@ func (r *run) predeclare() starlark.StringDict {
 	}
 	for name, f := range map[string]function{
 		"expect": r.expect, "print": r.print, "plot": r.plot, "image": r.image,
-		"rand_ints": r.randInts, "rand_floats": r.randFloats, "read_file": r.readFile, "array": r.array, "type": typeOf,
+		"rand_ints": r.randInts, "rand_floats": r.randFloats, "read_file": r.readFile, "write_file": r.writeFile, "array": r.array, "type": typeOf,
 		"f32": r.f32, "f32_bits": f32Bits, "f32_from_bits": f32FromBits, "sum": r.sum, "round": round, "sprintf": sprintf,
 	} {
 		names[name] = builtin(name, f)

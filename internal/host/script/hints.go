@@ -37,7 +37,7 @@ var messageHint = matcher([]habit{
 	{`^undefined: divmod\b`, "write a // b, a % b"},
 	{`^undefined: (map|filter)\b`, "write a list, as in [f(x) for x in xs if x > 0]"},
 	{`^undefined: isinstance\b`, `write type(x) == "int"`},
-	{`^undefined: open\b`, `read_file("name", "text") reads a file beside the script`},
+	{`^undefined: open\b`, `read_file("name", "text") reads a file beside the script, and write_file("name", text) writes one`},
 	{`^undefined: random\b`, "rand_ints(n, lo, hi) and rand_floats(n) give lists of random numbers"},
 	{`^undefined: time\b`, "a script has no clock, so that every run goes the same way; playground profile shows what code costs"},
 	{`^undefined: __name__\b`, "a script runs from its first line to its last: call main() directly"},

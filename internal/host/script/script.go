@@ -29,6 +29,8 @@ type Env struct {
 	Expect func(event.Checked, *event.Finding) error
 	Plot   func(*event.Plot) error
 	Image  func(Image) error
+	// WriteFile takes a file that is a header and then data, and must keep neither.
+	WriteFile func(name string, header, data []byte) error
 	// Warn takes a finding that does not end a CUDA program's script.
 	Warn func(*event.Finding) error
 	// Main is set if a CUDA program has a main function, and runs that. take gets each line of its standard output, and returns what is left to show.

@@ -40,6 +40,10 @@ type inspector struct {
 	findings int
 	pictures map[int]int
 	pixels   int64
+	// written counts the bytes of the files that have these names.
+	written int64
+	names   map[string]bool
+	parts   event.FileParts
 	// progress is the last that a check has told.
 	progress *event.Progress
 	profiled bool
@@ -128,6 +132,10 @@ func (in *inspector) count(e event.Event) error {
 		in.output += leastBytes(e.Expect.What) + leastBytes(e.Expect.File) + 1
 	case e.Plot != nil:
 		in.output += leastBytes(e.Plot.Title) + int64(len(e.Plot.Values)) + 1
+	case e.File != nil:
+		if err := in.countFile(e.File); err != nil {
+			return err
+		}
 	case e.Picture != nil:
 		if in.pictures == nil {
 			in.pictures = map[int]int{}
@@ -147,6 +155,22 @@ func (in *inspector) count(e event.Event) error {
 	if limits := in.req.Limits; in.output > limits.OutputBytes || in.pixels > limits.PictureBytes || in.findings > limits.Findings+lastFindings {
 		return errors.New("it is past the run's limits")
 	}
+	return nil
+}
+
+func (in *inspector) countFile(part *event.FilePart) error {
+	if err := in.parts.Admit(part); err != nil || part.Offset > 0 {
+		return err
+	}
+	if in.names == nil {
+		in.names = map[string]bool{}
+	}
+	in.names[part.Name] = true
+	if limits := in.req.Limits; part.Size > limits.WrittenBytes-in.written || len(in.names) > limits.WrittenFiles {
+		return errors.New("it is past the run's limits")
+	}
+	in.written += part.Size
+	in.output += int64(len(part.Name))
 	return nil
 }
 

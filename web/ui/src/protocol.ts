@@ -263,6 +263,14 @@ export interface FieldLayout {
   offset: number;
 }
 
+/** event.FilePart */
+export interface FilePart {
+  name: string;
+  size: number;
+  offset: number;
+  data: string;
+}
+
 /** wire.Files */
 export type FileTexts = Record<string, string>;
 
@@ -674,6 +682,7 @@ export interface RunEvent {
   contents?: Contents;
   trace?: Trace;
   plot?: Plot;
+  file?: FilePart;
   picture?: Picture;
   layout?: MeshLayout;
   mode?: LiveMode;

@@ -33,7 +33,7 @@ func PNG(name string, file []byte, format string, fits func(bytes float64) error
 	}
 	config, err := png.DecodeConfig(bytes.NewReader(file))
 	if err != nil {
-		return Array{}, damagedPNG(name, err)
+		return Array{}, damagedPNG(name, file, err)
 	}
 	layout := pixelLayouts[format]
 	a := Array{Type: layout.typeName, Shape: Shape{config.Height, config.Width}}
@@ -46,7 +46,7 @@ func PNG(name string, file []byte, format string, fits func(bytes float64) error
 	}
 	decoded, err := png.Decode(bytes.NewReader(file))
 	if err != nil {
-		return Array{}, damagedPNG(name, err)
+		return Array{}, damagedPNG(name, file, err)
 	}
 	if layout.channels > 1 {
 		a.Shape = append(a.Shape, layout.channels)
@@ -68,8 +68,9 @@ func decodedBytes(model color.Model) int {
 	return 4
 }
 
-func damagedPNG(name string, err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, png.FormatError("not enough pixel data")) {
+func damagedPNG(name string, file []byte, err error) error {
+	const lastChunk = "IEND"
+	if errors.Is(err, io.ErrUnexpectedEOF) || !bytes.Contains(file, []byte(lastChunk)) {
 		return cutShort(name, "it ends before the image does")
 	}
 	return refuse("%s is damaged: %v", name, err).WithHint("copy, download or save it again")

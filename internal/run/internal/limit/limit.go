@@ -27,8 +27,8 @@ type Limits struct {
 	Schedules    int           `json:"schedules" name:"max-schedules" help:"Schedules in one check."`
 	Recorded     int           `json:"recorded" name:"max-debug-instructions" help:"Warp instructions that the debugger records before a move needs them."`
 	PictureBytes int64         `json:"picture_bytes" name:"max-picture-bytes" type:"size" help:"One frame of all images together."`
-	WrittenBytes int64         `json:"written_bytes" name:"max-written-bytes" type:"size" help:"All that a confined CUDA program writes to files."`
-	WrittenFiles int           `json:"written_files" name:"max-written-files" help:"Files and folders that a confined CUDA program writes."`
+	WrittenBytes int64         `json:"written_bytes" name:"max-written-bytes" type:"size" help:"All that a script or a confined CUDA program writes to files."`
+	WrittenFiles int           `json:"written_files" name:"max-written-files" help:"Files that a script or a confined CUDA program writes."`
 }
 
 // BuildLimits are the limits that apply before a mesh runs.

@@ -59,6 +59,9 @@ type Stream struct {
 	outputBytes int64
 	findings    int
 	abridged    bool
+
+	writtenBytes int64
+	writtenNames map[string]bool
 }
 
 // Send sends an event that no limit applies to.

@@ -158,8 +158,8 @@ MESH_IMPL_FN bool mesh_ctx_shared(const mesh_ctx *c, uint32_t off, uint32_t len,
 }
 
 /** The program's scratch memory as a view, its size, or a pointer with the size stored in `*len`.
- * It is `scratch_bytes` of device memory that the host cannot see. It starts as zeros and outlives
- * a halt.
+ * It is `scratch_bytes` of device memory, which a script may copy between tickets.
+ * It starts as zeros and outlives a halt.
  * Callers: any thread. All nodes share it. */
 MESH_IMPL_FN mesh_view mesh_ctx_scratch_view(const mesh_ctx *c) { return (mesh_view){c->scratch, c->scratch_len, c->ctl}; }
 MESH_IMPL_FN uint32_t mesh_ctx_scratch_bytes(const mesh_ctx *c) { return c->scratch_len; }

@@ -96,8 +96,8 @@ export async function readPicked(picked: readonly Picked[]): Promise<OpenedFiles
   };
 }
 
-export function download(name: string, text: string): void {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+export function download(name: string, ...contents: BlobPart[]): void {
+  const href = URL.createObjectURL(new Blob(contents, { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   // The browser does not say when the download has read the URL, so it is revoked much later.
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

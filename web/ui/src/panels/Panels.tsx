@@ -16,6 +16,7 @@ import { Tickets, ticketSummary } from "./Tickets";
 import { Tasks } from "./timeline/Tasks";
 import { useAnswers } from "./useAnswers";
 import { Waiting } from "./Waiting";
+import { WrittenFiles } from "./WrittenFiles";
 import { size } from "./words";
 
 const loadDeviceFolds = async () => (await import("./cuda/DeviceFolds")).DeviceFolds;
@@ -58,6 +59,7 @@ export function Panels(props: PanelProps) {
       </div>
       {program && <Mesh {...props} program={program} />}
       {run.plots.length > 0 && <Plots plots={run.plots} drawn={moment.plots} />}
+      <WrittenFiles files={run.written} />
       <div class="folds">
         {run.device && <Lazy load={loadDeviceFolds} props={{ ...props, device: run.device }} />}
         {program && isUp(run) && (

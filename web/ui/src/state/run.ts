@@ -23,6 +23,7 @@ import type {
 } from "../protocol";
 import { backendOf, PLAIN_RUN, type RunMode } from "./mode";
 import { addSample, afterFrame, type LiveRange, type Moment, sameProgram } from "./moments";
+import { type WrittenFile, withParts } from "./written";
 
 type Phase = "connecting" | "waiting" | "compiling" | "running" | "ended" | "lost";
 
@@ -53,6 +54,7 @@ export interface Run {
   readonly findings: readonly Finding[];
   readonly expects: readonly Checked[];
   readonly plots: readonly Plot[];
+  readonly written: ReadonlyMap<string, WrittenFile>;
   readonly pictures: ReadonlyMap<number, Picture>;
   readonly sample?: Sample;
   readonly liveRange?: LiveRange;
@@ -94,6 +96,7 @@ export function newRun(id: number, mode: RunMode = PLAIN_RUN): Run {
     findings: [],
     expects: [],
     plots: [],
+    written: new Map(),
     pictures: new Map(),
     contents: new Map(),
     tasks: [],
@@ -191,6 +194,7 @@ export function fold(run: Run, batch: readonly Message[]): Run {
     findings: append(run.findings, findings),
     expects: append(run.expects, all("expect")),
     plots: append(run.plots, all("plot")),
+    written: withParts(run.written, all("file")),
     replies: append(run.replies, all("reply"), MAX_REPLIES),
     verdict: all("verdict").at(-1) ?? run.verdict,
     end: all("end").at(-1) ?? run.end,

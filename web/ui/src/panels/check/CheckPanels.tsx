@@ -6,6 +6,7 @@ import { OfCuda } from "../kind";
 import { Output } from "../Output";
 import type { PanelProps } from "../Panel";
 import { Plots } from "../Plots";
+import { WrittenFiles } from "../WrittenFiles";
 import { Coverage } from "./Coverage";
 
 /** What a check shows in place of a run's panels. It records nothing, so there is no machine to draw. */
@@ -37,6 +38,7 @@ export function CheckPanels({
       />
       {run.printed > 0 && <Output scene={scene} aside={`of schedule ${shownSchedule(run)}`} />}
       {run.plots.length > 0 && <Plots plots={run.plots} drawn={run.plots.length} />}
+      <WrittenFiles files={run.written} />
       <div class="folds">
         {run.expects.length > 0 && <Expects view={view} setView={setView} expects={run.expects} />}
       </div>
