@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"meshplayground/internal/mesh"
@@ -36,6 +35,9 @@ type Table struct {
 	name, text string
 	options    CSVOptions
 	header     []string
+	// stacked says that the line just above the header's has a title.
+	headerLine int
+	stacked    bool
 	// firstLine is that of the first row of numbers. margin counts the empty columns on the left, and width all of them.
 	firstLine, margin, width int
 	// columns are the indexes of the wanted cells of a row.
@@ -51,7 +53,7 @@ func CSV(name string, file []byte, options CSVOptions) (*Table, error) {
 	if strings.Contains(t.text, "\x00") {
 		return nil, refuse("%s has NUL bytes, so it is not text", name).WithHint("save it as CSV in UTF-8")
 	}
-	for _, step := range []func() error{t.findSeparator, t.findHeader, t.measure, t.selectColumns, t.findDecimal} {
+	for _, step := range []func() error{t.findSeparator, t.findHeader, t.measure, t.checkLoneColumn, t.selectColumns, t.findDecimal} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -91,80 +93,6 @@ func (t *Table) eachRow(from int, visit func(line int, cells []string) error) er
 			return err
 		}
 	}
-}
-
-func isFilled(cell string) bool { return cell != "" }
-
-// findHeader passes over titles, which have one cell, and a row of names.
-func (t *Table) findHeader() error {
-	told, named := t.options.Header, slices.IndexFunc(t.options.Columns, func(c Column) bool { return c.Name != "" })
-	complete := told != nil && !*told
-	err := t.eachRow(0, func(line int, cells []string) error {
-		alone := slices.IndexFunc(cells, isFilled) == len(cells)-1
-		hasName := named >= 0 && slices.Contains(cells, t.options.Columns[named].Name)
-		switch {
-		case complete:
-		case hasName || !slices.ContainsFunc(cells, looksLikeValue):
-			t.header, complete = slices.Clone(cells), hasName || !alone
-			return nil
-		case told != nil && t.header == nil:
-			t.header, complete = slices.Clone(cells), true
-			return nil
-		}
-		t.firstLine = line
-		return errEnough
-	})
-	if err == nil && t.firstLine == 0 {
-		return refuse("%s has no row of numbers", t.name).WithHint(`the type "text" gives the file as it is`)
-	}
-	return err
-}
-
-// looksLikeValue also takes a mistyped number, and a mark for a missing one, so that no row of values is passed over as a header.
-func looksLikeValue(cell string) bool {
-	unsigned := strings.TrimLeft(cell, "+-−.,($€£")
-	isError := strings.HasPrefix(cell, "#") && strings.ContainsAny(cell, "/!?")
-	return unsigned != "" && isDigit(rune(unsigned[0])) || isError ||
-		slices.Contains([]string{"nan", "inf", "infinity", "na", "n/a", "null", "true", "false"}, strings.ToLower(unsigned))
-}
-
-// measure counts the rows and columns.
-func (t *Table) measure() error {
-	rows, numbered, fractions := 0, false, false
-	t.margin, t.width = len(t.text), len(t.header)
-	if t.header != nil {
-		t.margin = slices.IndexFunc(t.header, isFilled)
-	}
-	err := t.eachRow(t.firstLine, func(_ int, cells []string) error {
-		rows++
-		if rows == 1 {
-			numbered = countsFromZero(cells)
-		}
-		if rows == 2 {
-			fractions = !slices.ContainsFunc(cells, func(cell string) bool { return !strings.ContainsAny(cell, ".,") })
-		}
-		t.margin, t.width = min(t.margin, slices.IndexFunc(cells, isFilled)), max(t.width, len(cells))
-		return nil
-	})
-	if err == nil && numbered && fractions && t.header == nil && t.options.Header == nil {
-		return refuse("%s:%d could be values, or the numbers that pandas gives columns", t.name, t.firstLine).
-			WithHint("give header = True to pass over that row, or header = False to keep it")
-	}
-	if len(t.header) < t.width && slices.IndexFunc(t.header, isFilled) == len(t.header)-1 && len(t.options.Columns) == 0 {
-		// That was a title.
-		t.header = nil
-	}
-	t.Shape = Shape{rows, 0}
-	return err
-}
-
-func countsFromZero(cells []string) bool {
-	for i, cell := range cells {
-		if cell != strconv.Itoa(i) {
-			return false
-		}
-	}
-	return len(cells) > 1
 }
 
 func (t *Table) selectColumns() error {

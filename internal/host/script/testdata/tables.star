@@ -121,3 +121,17 @@ x,y
 read_file("a.csv", "f32") ### not a CSV file: it is a ZIP archive
 -- a.csv.base64 --
 UEsDBA==
+---
+expect(read_file("a.csv", column = "about 2"), [3])
+read_file("a.csv", "f32") ### a.csv:2 has "about 2" | header below a title | column = "about 2"
+-- a.csv --
+n
+about 2
+3
+---
+read_file("a.csv", "f32") ### a.csv:3 is empty | missing value
+-- a.csv --
+n
+1
+""
+3
