@@ -28,7 +28,9 @@ func BenchmarkWeights(b *testing.B) {
 				b.Fatal(err)
 			}
 		}
-		return float64(watchCommand(b, exec.Command(binary, "run", dir)).peakWithoutClang)
+		// A process that is just starting another may be counted twice, so the least of three counts.
+		once := func() int64 { return watchCommand(b, exec.Command(binary, "run", dir)).peakWithoutClang }
+		return float64(min(once(), once(), once()))
 	}
 	for b.Loop() {
 		base := peak(2, "")
