@@ -8,6 +8,8 @@ import (
 // site is an instruction of one kernel, or a line of the host.
 type site struct {
 	*lanes.Access
+	// caller is set for an access in a routine.
+	caller event.Place
 	// allowed says that its races are meant.
 	allowed bool
 	// skipped says that its kernel is left unchecked.

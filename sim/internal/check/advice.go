@@ -103,7 +103,7 @@ func (c *Checker) orderAdvice(r *race) string {
 	a, b := r.first.access, r.second.access
 	hints := &c.words.Hints
 	switch {
-	case a.site.Place.SameLine(b.site.Place) && a.is(writes) && b.is(writes):
+	case a.site.place().SameLine(b.site.place()) && a.is(writes) && b.is(writes):
 		return hints.OwnBytes
 	case a.site.Place == b.site.Place && a.site.Place.Column > 0:
 		// These are the read and the write of one operator, as in x += t.

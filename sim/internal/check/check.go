@@ -105,8 +105,9 @@ func (c *Checker) AfterRegion(step *sched.Step) (err error) {
 	c.pager.trim()
 	w := c.warpOf(step.Warp)
 	if len(w.block.grid.Code.Regions[step.Region].Accesses) > 0 {
-		c.follow(w, step)
-		step.Stale, err = c.checkRows(w, step.Region, step.Iterations)
+		sites := c.sitesOfStep(w, step)
+		c.follow(w, step, sites)
+		step.Stale, err = c.checkRows(w, sites, step.Iterations)
 	}
 	step.Cleared = true
 	if step.Next&lanes.Stop == 0 {
@@ -117,8 +118,7 @@ func (c *Checker) AfterRegion(step *sched.Step) (err error) {
 }
 
 // checkRows checks and clears what a warp has logged in so many iterations of a region. It reports whether it gave a load an older value.
-func (c *Checker) checkRows(w *Warp, region uint32, iterations int) (stale bool, err error) {
-	sites := w.block.grid.sitesOf(region, c.options.Allowed)
+func (c *Checker) checkRows(w *Warp, sites []site, iterations int) (stale bool, err error) {
 	c.deferred = c.deferred[:0]
 	var deferred lanes.Mask
 	// A traced region's last rows are of its blocks.

@@ -88,10 +88,10 @@ func placeOf(w *Warp, s *site) event.Place {
 	switch g := w.block.grid; {
 	case g == nil:
 		return s.Place
-	case s.Place.File == "":
+	case s.place().File == "":
 		return event.Place{File: g.Code.Module.File}
 	default:
-		return s.Place.CalledFrom(g.Place)
+		return s.place().CalledFrom(g.Place)
 	}
 }
 

@@ -15,10 +15,11 @@ import (
 type kernel struct {
 	program *lanes.Program
 	// sites has those of each region that has run.
-	sites      [][]site
-	asyncSites map[asyncSiteKey]*site
-	skipped    bool
-	launch     event.Place
+	sites        [][]site
+	routineSites map[routineCall][]site
+	asyncSites   map[asyncSiteKey]*site
+	skipped      bool
+	launch       event.Place
 }
 
 type kernelKey struct {

@@ -109,7 +109,7 @@ func (c *Checker) explain(k *code.Kernel) {
 }
 
 // follow notes the way that lanes have taken in a step, before its rows are checked.
-func (c *Checker) follow(w *Warp, taken *sched.Step) {
+func (c *Checker) follow(w *Warp, taken *sched.Step, sites []site) {
 	e, region, mask, iterations := c.findings.explainer, taken.Region, taken.Mask, taken.Iterations
 	if e == nil {
 		return
@@ -119,7 +119,6 @@ func (c *Checker) follow(w *Warp, taken *sched.Step) {
 	if o == nil {
 		return
 	}
-	sites := k.sitesOf(region, c.options.Allowed)
 	if sites[0].step == nil {
 		for row := range sites {
 			sites[row].step, sites[row].region, sites[row].row = &e.step, region, row
