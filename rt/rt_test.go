@@ -14,7 +14,7 @@ import (
 	"meshplayground/rt/apidoc"
 )
 
-const allHeaders = "#include <assert.h>\n#include <stdio.h>\n#include <string.h>\n#include \"mesh/rt.h\"\n"
+const allHeaders = "#include <assert.h>\n#include <complex.h>\n#include <ctype.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include \"mesh/rt.h\"\n"
 
 // frontEnd runs clang on source. Unlike a real build, it does not hide the headers' warnings.
 func frontEnd(t *testing.T, source string, flags ...string) string {
@@ -65,7 +65,8 @@ func publicFunctions(t *testing.T) []string {
 	var names []string
 	function := regexp.MustCompile(`\bstatic (?:inline )?(?:__attribute__\(\([^;{]*?\)\) )+[\w\s*]*?(\w+)\(`)
 	for _, match := range function.FindAllStringSubmatch(frontEnd(t, allHeaders, "-E", "-P"), -1) {
-		if !strings.HasPrefix(match[1], "mesh_impl_") {
+		// The compiler's own routines start with underscores.
+		if !strings.HasPrefix(match[1], "mesh_impl_") && !strings.HasPrefix(match[1], "__") {
 			names = append(names, match[1])
 		}
 	}

@@ -83,7 +83,7 @@ func Compile(ctx context.Context, files mesh.Files, programs []*mesh.Program, op
 	var units []Unit
 	traps, callers := cudaTraps(files), wantsCallers(files, options)
 	for _, i := range sources {
-		units = append(units, unitOf(programs[i], options.Settings, traps, callers))
+		units = append(units, unitOf(programs[i], withLibrary(files, programs[i], options.Settings), traps, callers))
 	}
 	outputs, err := options.launch(ctx, files, units)
 	if err != nil {

@@ -23,8 +23,6 @@ var (
 	inMath     = lazily(`^(` + c99Maths + `)f?$`)
 	// otherMaths matches the rest of C's <math.h>, and the functions that CUDA adds.
 	otherMaths = lazily(`^(` + c99Maths + `|sincos|(sin|cos)pi|exp10|rsqrt|rcbrt|erfc?inv|nexttoward|fpclassify|isnormal)[fl]?$`)
-	libstring  = lazily(`^(strn?(cpy|cat|cmp|dup)|strnlen|strr?chr|strstr|strtok|memchr)$`)
-	libstdio   = lazily(`^(v?(f|s|sn)printf|vprintf|[fs]?scanf|f(open|close|read|write|flush|puts|putc|gets)|getchar)$`)
 )
 
 type nameKind int
@@ -62,6 +60,7 @@ var unlisted = map[declaration]string{
 	{functionName, "<stdarg.h>"}:   "va_start va_arg va_copy va_end",
 	{functionName, "<stdalign.h>"}: "alignas alignof",
 	{constantName, "<stdio.h>"}:    "EOF",
+	{typeName, "<stdlib.h>"}:       "div_t ldiv_t lldiv_t",
 	{functionName, "<assert.h>"}:   "static_assert",
 }
 
@@ -99,7 +98,12 @@ func (j job) adviseOnName(finding *event.Finding, d *diagnostic) {
 	}
 	complaint, name := match[0], match[1]
 	isCall := strings.HasPrefix(complaint, "call")
-	if known := declarations()[name]; known != nil && known[0].header != "" {
+	if hint := cannotExist(name, isCall); hint != "" {
+		finding.Message, finding.Related, finding.Hint = complaint, nil, hint
+	} else if offered()[name] && sourceLines(j.files, j.program, j.options.Settings).definitions()[name] {
+		finding.Message, finding.Related = complaint, nil
+		finding.Hint = "the program has its own " + name + ", so the C library's is left out: declare yours before this line and outside any #if, or rename it"
+	} else if known := declarations()[name]; known != nil && known[0].header != "" {
 		finding.Message, finding.Related = complaint+", which is in "+known[0].header, nil
 		finding.Hint = "add #include " + known[0].header
 	} else if hint := lackingFunction(name); isCall && hint != "" {
@@ -116,34 +120,16 @@ func (j job) adviseOnName(finding *event.Finding, d *diagnostic) {
 // lackingFunction is the hint for a function that a C programmer expects and a GPU program lacks, or "".
 func lackingFunction(name string) string {
 	switch {
-	case slices.Contains([]string{"malloc", "calloc", "realloc", "free"}, name):
-		return "a GPU program has no heap: use the view, shared_bytes or scratch_bytes of program.toml"
 	case name == "min" || name == "max":
 		return "C has neither min nor max: use fminf and fmaxf from <math.h>, mesh_rt_min_u32 and mesh_rt_max_u32, or ?:"
-	case name == "abs" || name == "labs" || name == "llabs":
-		return fmt.Sprintf("there is no <stdlib.h> here: use __builtin_%s, or fabsf from <math.h> for a float", name)
 	case inMath().MatchString(name):
 		return "add #include <math.h>"
 	case otherMaths().MatchString(name) && declarations()[name+"f"] != nil:
 		return fmt.Sprintf("<math.h> here has it for floats only: use %sf", name)
 	case otherMaths().MatchString(name):
 		return fmt.Sprintf("<math.h> here has C99's common functions of floats and doubles, and rsqrtf: write %s with those", name)
-	case libstring().MatchString(name):
-		return hasOnly("<string.h>")
-	case libstdio().MatchString(name):
-		return hasOnly("<stdio.h>")
 	}
 	return ""
-}
-
-func hasOnly(header string) string {
-	var functions []string
-	for _, symbol := range reference()["`"+header+"`"] {
-		if strings.HasSuffix(symbol.Declaration, ";") {
-			functions = append(functions, symbol.Name)
-		}
-	}
-	return header + " here has only " + strings.Join(functions, ", ")
 }
 
 var (

@@ -60,7 +60,7 @@ func CompileNative(ctx context.Context, files mesh.Files, programs []*mesh.Progr
 			native.Libraries[i], refusals[i], err = j.library(ctx, d, fmt.Sprintf("%s%d.so", RuntimeDir, i))
 			return err
 		}, func(ctx context.Context) error {
-			output, err := d.compile(ctx, unitOf(program, options.Settings, traps, callers), nil)
+			output, err := d.compile(ctx, unitOf(program, withLibrary(files, program, options.Settings), traps, callers), nil)
 			if err == nil {
 				native.Results[i] = j.interpret(output)
 			}
@@ -125,7 +125,7 @@ func (j job) libraryArguments() []string {
 	if runtime.GOARCH == "amd64" {
 		args = append(args, "-mlong-double-64")
 	}
-	return append(args, unitOf(j.program, j.options.Settings, 0, false).arguments()...)
+	return append(args, unitOf(j.program, withLibrary(j.files, j.program, j.options.Settings), 0, false).arguments()...)
 }
 
 // gpuOnly matches what clang says of inline PTX and the like, when it compiles for a host.

@@ -6,6 +6,10 @@
 #error this clang is too old
 #endif
 
+#ifdef MESH_IMPL_COMPLEX
+#include <mesh/libc/complex_arithmetic.h>
+#endif
+
 /* For nvptx64, clang silently drops the memory order of most read-modify-write atomics,
  * so asking for one draws a warning. */
 static inline __attribute__((always_inline, nodebug, unused)) void __mesh_order(int order)

@@ -36,6 +36,7 @@ var translations = []struct {
 	{whole(`__align__`), "use _Alignas"},
 	{whole(`__syncthreads`), "use mesh_ctx_block_barrier(c) or mesh_rt_bar_sync()"},
 	{whole(`__syncthreads_(count|and|or)`), "use mesh_ctx_block_sum_u32(c, condition), which includes a barrier"},
+	{whole(`this_grid|grid_group`), "use mesh_ctx_grid_barrier(c), and give each node a ticket"},
 	{whole(`__syncwarp`), "use mesh_rt_warp_sync()"},
 	{whole(`__threadfence(_block|_system)?`), "use mesh_rt_fence_sc(), or mesh_rt_st_release and mesh_rt_ld_acquire for a flag"},
 	{whole(`__shfl(_sync)?`), "use mesh_rt_shfl_idx(v, lane), or mesh_rt_shfl_idx_f for a float; there is no mask"},

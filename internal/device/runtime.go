@@ -20,6 +20,10 @@ type Runtime struct {
 	Fault func(code uint32) (message, hint string)
 	// Asserted reports whether a trap comes from a failed assertion.
 	Asserted func() bool
+	// Stopped explains a trap that the C library has made for another reason. The message is empty for any other.
+	Stopped func() (message, hint string)
+	// Awaited says what a thread waits for while it polls one of the runtime's variables, by that variable's symbol.
+	Awaited  map[string]string
 	Progress Progress
 }
 

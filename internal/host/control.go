@@ -16,7 +16,7 @@ import (
 // It returns nil well before the clock overflows, which a slow policy at no limit on speed gets to in minutes.
 func (h *Host) Stay() error {
 	h.staying = true
-	return h.wait(func() bool { return h.backend.Now() > device.Forever/2 })
+	return h.waitUnless(h.strandedPolicy, func() bool { return h.backend.Now() > device.Forever/2 })
 }
 
 // BeginControl goes before the calls below. It moves the clock on to the time at which they are to come,
@@ -74,8 +74,9 @@ type submission struct {
 	request   []byte
 	answer    func(Outcome)
 
-	published bool
-	ticket    uint32
+	// tickets are those published so far, of wanted. Only a request can have more than one.
+	tickets []uint32
+	wanted  int
 }
 
 // Submit publishes a ticket as soon as no batch is partly published, and gives its outcome to
@@ -84,7 +85,7 @@ func (p *Program) Submit(op, arg uint32, answer func(Outcome)) (bool, error) {
 	if !p.running() {
 		return false, p.notRunning("run a ticket")
 	}
-	return p.submit(submission{op: op, arg: arg, answer: answer}), nil
+	return p.submit(submission{op: op, arg: arg, answer: answer, wanted: 1}), nil
 }
 
 // SubmitRequest is Submit for a request. It also returns false while another is unanswered.
@@ -95,7 +96,7 @@ func (p *Program) SubmitRequest(data []byte, answer func(Outcome)) (bool, error)
 	if slices.ContainsFunc(p.submissions, func(e submission) bool { return e.isRequest }) {
 		return false, nil
 	}
-	return p.submit(submission{op: abi.OpReq, isRequest: true, request: data, answer: answer}), nil
+	return p.submit(submission{op: abi.OpReq, isRequest: true, request: data, answer: answer, wanted: p.ticketsPerRequest()}), nil
 }
 
 func (p *Program) submit(e submission) bool {
@@ -114,23 +115,25 @@ func (p *Program) serveSubmissions() {
 		return
 	}
 	p.submissions = slices.DeleteFunc(p.submissions, func(e submission) bool {
-		if !e.published || !p.results.of(e.ticket).done {
+		if len(e.tickets) < e.wanted || slices.ContainsFunc(e.tickets, func(t uint32) bool { return !p.results.of(t).done }) {
 			return false
 		}
-		outcome := Outcome{Done: true, Ticket: e.ticket, Result: p.results.of(e.ticket).value}
+		outcome := Outcome{Done: true, Ticket: e.tickets[0], Result: p.results.of(e.tickets[0]).value}
 		if e.isRequest {
 			outcome.Response, _ = p.slot.Response()
 		}
-		p.results.forget(e.ticket)
+		for _, ticket := range e.tickets {
+			p.results.forget(ticket)
+		}
 		e.answer(outcome)
 		return true
 	})
 	for i := range p.submissions {
-		if e := &p.submissions[i]; !e.published && p.policy.unpublished == 0 && p.slot.Ring.HasRoom() {
-			if e.isRequest {
+		for e := &p.submissions[i]; len(e.tickets) < e.wanted && p.policy.unpublished == 0 && p.slot.Ring.HasRoom(); {
+			if e.isRequest && e.tickets == nil {
 				p.slot.PutRequest(e.request)
 			}
-			e.published, e.ticket = true, p.publish(e.op, e.arg)
+			e.tickets = append(e.tickets, p.publish(e.op, e.arg+uint32(len(e.tickets))))
 		}
 	}
 }

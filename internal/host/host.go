@@ -215,7 +215,7 @@ func (h *Host) halt(programs ...*Program) error {
 		h.wrote = true
 	}
 	for _, p := range programs {
-		if err := h.wait(func() bool { return !h.backend.Running(p.grid()) }); err != nil {
+		if err := p.wait(func() bool { return !h.backend.Running(p.grid()) }); err != nil {
 			return waitingFor(err, "%s to finish its tickets and halt", p)
 		}
 		p.slot.Rewind()

@@ -63,7 +63,7 @@ func (p *Program) setStarted(started bool) {
 // waitBetweenBatches waits for done at a time when no batch is partly published.
 func (p *Program) waitBetweenBatches(done func() bool) error {
 	p.policy.paused = true
-	err := p.host.wait(func() bool { return p.policy.unpublished == 0 && done() })
+	err := p.wait(func() bool { return p.policy.unpublished == 0 && done() })
 	p.policy.paused = false
 	return err
 }

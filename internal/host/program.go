@@ -86,15 +86,30 @@ func (p *Program) Request(data []byte) (resp []byte, responded bool, err error) 
 	if err := p.checkRequest(data); err != nil {
 		return nil, false, err
 	}
-	if err := p.awaitRoom(); err != nil {
-		return nil, false, err
+	tickets := make([]uint32, p.ticketsPerRequest())
+	for i := range tickets {
+		if err := p.awaitRoom(); err != nil {
+			return nil, false, err
+		}
+		if i == 0 {
+			p.slot.PutRequest(data)
+		}
+		tickets[i] = p.publish(abi.OpReq, uint32(i))
 	}
-	p.slot.PutRequest(data)
-	if _, err := p.awaitTicket(p.publish(abi.OpReq, 0)); err != nil {
-		return nil, false, err
+	for _, ticket := range tickets {
+		if _, err := p.awaitTicket(ticket); err != nil {
+			return nil, false, err
+		}
 	}
 	resp, responded = p.slot.Response()
 	return resp, responded, nil
+}
+
+func (p *Program) ticketsPerRequest() int {
+	if p.spec.RequestToAll {
+		return p.spec.Nodes
+	}
+	return 1
 }
 
 func (p *Program) checkRequest(data []byte) error {
@@ -213,7 +228,7 @@ func (p *Program) awaitTicket(ticket uint32) (uint32, error) {
 // await waits for a ticket of p.results. what names it, should it never finish.
 func (p *Program) await(ticket uint32, what func() string) (uint32, error) {
 	page := p.results.page(ticket)
-	if err := p.host.wait(func() bool { return page.done&ticketBit(ticket) != 0 }); err != nil {
+	if err := p.wait(func() bool { return page.done&ticketBit(ticket) != 0 }); err != nil {
 		return 0, waitingFor(err, "%s of %s", what(), p)
 	}
 	return page.values[ticket%pageTickets], p.awaitPrints()

@@ -43,6 +43,7 @@ var keys = []key{
 	{"reads", `["sensor"], or reads = ["*"]`, func(p *manifest, v any) error { return texts(&p.reads, v) }},
 	{"input", "256", setInput},
 	{"request", `"0x100:256,0x200:256"`, setRequest},
+	{"request_to", `"all"`, setRequestTo},
 	{"inbox", `"0x400:16:64"`, setInbox},
 	{"inbox_type", `"row"`, func(p *manifest, v any) error { return label(&p.inboxType, v) }},
 	{"feeds", `["consumer:row"]`, func(p *manifest, v any) error { return texts(&p.feeds, v) }},
@@ -281,6 +282,13 @@ func setArg(p *manifest, value any) error {
 		return fmt.Errorf("the offset must be a multiple of 4, and is %d", p.ArgOffset)
 	}
 	return nil
+}
+
+func setRequestTo(p *manifest, value any) error {
+	var nodes string
+	err := oneOf(&nodes, value, "all", "one")
+	p.RequestToAll = nodes == "all"
+	return err
 }
 
 func setInFlight(p *manifest, value any) error {

@@ -62,6 +62,8 @@ type Program struct {
 	// Input has the queue's offset and the size of its data. An absent window is zero.
 	Input, Request, Response Window
 	Inbox                    *Inbox
+	// RequestToAll gives every node a ticket for each request.
+	RequestToAll bool
 	// FeedsMask has a bit for each slot whose inbox it may push to, its own aside.
 	FeedsMask uint32
 

@@ -327,7 +327,8 @@ func testGPUConfinement(t *testing.T, dir string, toy setup) {
 
 // TestGPUAgreesWithWasm takes meshes whose result on wasm TestMeshes judges.
 func TestGPUAgreesWithWasm(t *testing.T) {
-	patterns := []string{"corpus/ok/lockstep-exchange", "corpus/ok/scratch-relaunch", "meshes/script/scratch", "meshes/sim/failed-assert"}
+	patterns := []string{"corpus/ok/lockstep-exchange", "corpus/ok/scratch-relaunch", "meshes/script/scratch", "meshes/sim/failed-assert",
+		"meshes/runtime/grid-barrier-lacks-tickets", "meshes/runtime/libc-exit"}
 	if *wholeCorpus {
 		patterns = []string{"corpus/*/*", "meshes/sim/failed-assert", "meshes/sim/endless-recursion"}
 	}

@@ -17,6 +17,7 @@ import (
 var headers = []string{
 	"include/mesh/rt/loop.h",
 	"include/mesh/rt/ctx_node.h",
+	"include/mesh/rt/ctx_grid.h",
 	"include/mesh/rt/view.h",
 	"include/mesh/rt/ctx_host.h",
 	"include/mesh/rt/ctx_pipes.h",
@@ -27,7 +28,11 @@ var headers = []string{
 	"libc/stdio.h",
 	"libc/assert.h",
 	"libc/string.h",
+	"libc/stdlib.h",
+	"libc/ctype.h",
+	"libc/errno.h",
 	"include/math.h",
+	"libc/complex.h",
 	"include/mesh/rt/sim.h",
 	"include/mesh/rt/sim_mailbox.h",
 	"include/mesh/check.h",
@@ -68,7 +73,7 @@ var (
 	margin      = regexp.MustCompile(`(?m)^ \* ?`)
 	label       = regexp.MustCompile(`(?m)^(Callers|Result|Memory|Example): `)
 	declaration = regexp.MustCompile(`(?m)` +
-		`^MESH_IMPL_(?:FN|PRINTF|EXTERN) (?P<code>[^;{(]*\b(?P<name>\w+)\([^;{]*\))` +
+		`^MESH_IMPL_(?:FN|PRINTF\(\d\)|EXTERN) (?P<code>[^;{(]*\b(?P<name>\w+)\([^;{]*\))` +
 		`|^(?P<code>typedef struct \w+ \{(?s:.*?)\n\} (?P<name>\w+);)` +
 		`|^(?P<code>typedef [^;{(]*\(\*(?P<name>\w+)\).*;)` +
 		`|^#define (?P<name>\w+) (?P<value>\S+) /\* (?P<meaning>.*) \*/` +

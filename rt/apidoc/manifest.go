@@ -16,6 +16,7 @@ var manifestKeys = [][2]string{
 	{`reads = ["sensor"]`, "The programs whose views this one may open with mesh_ctx_peer_view. [\"*\"] grants the whole mailbox."},
 	{`input = 256`, "The bytes of the input queue, a power of two. The queue lies at the end of the view."},
 	{`request = "0x100:256,0x200:256"`, "The request window and then the response window, each as offset:bytes in the view."},
+	{`request_to = "all"`, "Whether a request is one ticket (\"one\"), or as many as there are nodes (\"all\"), so that they can meet at mesh_ctx_grid_barrier. Their args count from 0, and one of them responds.\nDefault: \"one\"."},
 	{`inbox = "0x400:16:64"`, "A pipe into this program, as offset:capacity:record_bytes. The capacity is a power of two, and half of it is for the host's records."},
 	{`inbox_type = "row"`, "A name for what the inbox's records are. A producer that names a type in feeds must match it."},
 	{`feeds = ["consumer:row"]`, "The inboxes that this program may push to, each as \"consumer\" or \"consumer:type\"."},

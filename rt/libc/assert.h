@@ -13,7 +13,7 @@
 static MESH_IMPL_NO_LINES __attribute__((noinline, unused, cold)) void
 mesh_impl_assert_failed(const char *file, int line, const char *function, const char *condition) {
     uint8_t *mb = mesh_impl_print_mailbox();
-    while (mesh_rt_atom_cas(mb + MESH_IMPL_PRINT_ASSERTED, 0, 1) != 0) mesh_rt_nanosleep(1000000);
+    while (mesh_rt_atom_cas(mb + MESH_IMPL_PRINT_STOP, 0, MESH_IMPL_STOP_ASSERTION) != 0) mesh_rt_nanosleep(1000000);
     printf("%s:%d: %s: Assertion `%s' failed.\n", file, line, function, condition);
     mesh_impl_print_await(mb, mesh_rt_ld_relaxed(mb + MESH_IMPL_PRINT_HEAD), 0);
 }

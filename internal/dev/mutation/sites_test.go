@@ -24,6 +24,9 @@ var weaker = map[string]string{
 	"mesh_rt_ld_acquire64":       "mesh_rt_ld_relaxed64(",
 	"mesh_rt_st_release":         "mesh_rt_st_relaxed(",
 	"mesh_rt_st_release64":       "ST_RELAXED64(",
+	"mesh_impl_ld_acquire_gpu":   "mesh_rt_ld_relaxed(",
+	"mesh_impl_st_release_gpu":   "mesh_rt_st_relaxed(",
+	"mesh_impl_add_acq_rel_gpu":  "mesh_rt_atom_add(",
 	"mesh_impl_stat_add_release": "mesh_impl_stat_add(",
 }
 

@@ -34,6 +34,11 @@ func (g *gpu) explain(err error) error {
 		if code == assertFailed || slices.ContainsFunc(g.persistent, func(k *grid) bool { return k.Runtime.Asserted() }) {
 			return blame(event.Trap, "an assertion failed").WithHint("the output has its line and its condition")
 		}
+		for _, k := range g.persistent {
+			if message, hint := k.Runtime.Stopped(); message != "" {
+				return g.placeTrap(blame(event.Trap, message)).WithHint("%s", hint)
+			}
+		}
 		return g.placeTrap(blame(event.Trap, "the program trapped"))
 	case illegalAddress:
 		return blame(event.Bounds, "an access at an address where the program has no memory")

@@ -45,7 +45,7 @@ var Hints = device.Hints{
 	AtomicOnLocal:  "each thread has its own copy of a local variable: keep one that threads share in the view or in MESH_SHARED, and use plain C on a private one",
 
 	WithHost: "the script may touch these bytes before it publishes the ticket, or after wait or stop has returned, and sleep orders nothing; to overlap the two, give each its own bytes",
-	AcrossBlocks: "a barrier does not reach another node: follow one access with mesh_rt_st_release of a flag, and put mesh_rt_ld_acquire of it before the other; " +
+	AcrossBlocks: "a block barrier does not reach another node: if every node has a ticket, call mesh_ctx_grid_barrier(c) between the two; or follow one access with mesh_rt_st_release of a flag, and put mesh_rt_ld_acquire of it before the other; " +
 		"or use atomics; or have the script wait for one ticket before it publishes the other",
 	HalfAtomic:   "make both accesses atomic, as mesh_rt_ld_relaxed, mesh_rt_st_relaxed and mesh_rt_atom_add are, or order them with a release and an acquire",
 	PlainFlag:    "if this word is a flag, a plain or volatile access is not enough: write it with mesh_rt_st_release, and wait for it with mesh_rt_ld_acquire",
@@ -61,7 +61,7 @@ var Hints = device.Hints{
 	TooMuchShared:  "shrink its shared arrays, or shared_bytes in program.toml",
 	TooManyThreads: "lower warps in program.toml",
 	LargeLocals:    "keep large arrays in scratch memory (scratch_bytes in program.toml), or lower --stack-bytes",
-	Undefined:      "a program is compiled as one file and linked with no library: define it, or #include the .c file that does",
+	Undefined:      "a program is compiled as one file and linked with no library: #include its header if it is the C library's, or define it, or #include the .c file that does",
 }
 
 // These are the advice for an access past a mailbox and past scratch memory.

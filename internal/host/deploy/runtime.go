@@ -12,6 +12,8 @@ import (
 // taskBarrier is the one that the runtime's node loop has to itself, so that a task's stray barrier cannot pair with it.
 const taskBarrier = 15
 
+var awaitedVariables = map[string]string{"mesh_impl_grid_words_$_words": "the other nodes to reach mesh_ctx_grid_barrier"}
+
 // runtime describes the C runtime, as the program in a slot has it.
 func (m mailbox) runtime(slot int) *device.Runtime {
 	control := m.Address + uint64(abi.Control(slot))
@@ -19,7 +21,9 @@ func (m mailbox) runtime(slot int) *device.Runtime {
 		TaskBarrier: taskBarrier, SharedBytes: abi.RuntimeSharedBytes, TicketCounter: control + abi.CtlRingHead, Ticket: m.ticket,
 		Data: m.at(span(abi.ViewHeap, abi.MailboxBytes-abi.ViewHeap)), Results: m.controlBlocks(),
 		Print: device.PrintRing{Head: m.Address + abi.PrintHead, Tail: m.Address + abi.PrintTail, Data: m.at(span(abi.PrintData, abi.PrintBytes)), Ready: abi.PrintReady},
-		Fault: abi.DescribeFault, Asserted: func() bool { return m.word(abi.PrintAsserted) != 0 }, Progress: progress{m, abi.Control(slot)},
+		Fault: abi.DescribeFault, Progress: progress{m, abi.Control(slot)}, Awaited: awaitedVariables,
+		Asserted: func() bool { return m.word(abi.PrintStop) == abi.StopAssertion },
+		Stopped:  func() (message, hint string) { return abi.DescribeStop(m.word(abi.PrintStop)) },
 	}
 	if m.layout != nil {
 		p := &m.layout.Programs[slot]

@@ -118,6 +118,7 @@ func (s *Slot) Rewind() {
 	s.ctl.store(abi.CtlOnline, 0)
 	s.ctl.store(abi.CtlHalted, 0)
 	s.ctl.store(abi.CtlShutdown, 0)
+	s.forgetRounds()
 	s.edit(abi.StateLoaded, func() {})
 }
 

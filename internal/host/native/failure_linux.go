@@ -94,8 +94,11 @@ func (m *machine) crash(k *kernel, reason uint32, stop *stopRecord, pc uint64) *
 	case signal == syscall.SIGFPE:
 		return errorf(event.Trap, "an integer division by zero, or of the lowest integer by -1").
 			WithHint("test the divisor first; a GPU does not trap here, but goes on with a meaningless result")
-	case m.word(k.system, abi.PrintAsserted).Load() != 0:
+	case m.word(k.system, abi.PrintStop).Load() == abi.StopAssertion:
 		return errorf(event.Trap, "an assertion failed").WithHint("%s", backend.Hints.Assertion)
+	}
+	if message, hint := abi.DescribeStop(m.word(k.system, abi.PrintStop).Load()); message != "" {
+		return errorf(event.Trap, "%s", message).WithHint("%s", hint)
 	}
 	return errorf(event.Trap, "the program trapped").
 		WithHint("%s", backend.Hints.Trap)

@@ -30,6 +30,23 @@ func DescribeFault(word uint32) (message, hint string) {
 		"the runtime has no such code: look for a call of mesh_rt_fault, or a stray write to the control block"
 }
 
+// DescribeStop is DescribeFault for the word at PrintStop. It gives nothing for an assertion, which has printed its own message.
+func DescribeStop(word uint32) (message, hint string) {
+	switch word & 0xff {
+	case StopAbort:
+		return "the program called abort()", "on a GPU that ends every kernel; to fail only this ticket, return MESH_R_JOB_FAIL from the task"
+	case StopExit:
+		return fmt.Sprintf("the program called exit(%d)", int32(word)>>8), "a GPU has no process to end: to finish the ticket, return from the task"
+	case StopFormat:
+		const known = "use one of d i u o x X c s p f F e E g G a A, or %% for a percent sign; there is no %n, wide character or numbered argument"
+		if word>>8 == 0 {
+			return "the format of a string ends inside a conversion", known
+		}
+		return fmt.Sprintf("the format of a string has a conversion that ends in %+q, which is not supported", rune(word>>8)), known
+	}
+	return "", ""
+}
+
 // describeDetail allows for the fault word keeping only 24 bits: a value just below 2^24 was
 // most likely a small negative number.
 func describeDetail(detail uint32) string {

@@ -147,6 +147,7 @@ const (
 	CtlCounters   = 0x0b0 // P_COUNTERS: the four counters
 	CtlHeartbeats = 0x100 // IMPL_P_HEARTBEATS: for each node, how often it found no ticket
 	CtlPushing    = 0x180 // IMPL_P_PUSHING: device pushes in flight to the inbox
+	CtlGrid       = 0x1c0 // IMPL_P_GRID: the two words of the grid barrier, for native threads
 	CtlNodes      = 0x200 // IMPL_P_NODES: the nodes' records
 	CtlRing       = 0x600 // IMPL_P_RING: the ticket ring
 	CtlResults    = 0xa00 // IMPL_P_RESULTS: the result cells, which are also the trace ring
@@ -157,8 +158,14 @@ const (
 	NodeSM     = 0x00 // IMPL_NODE_SM: the multiprocessor that runs it
 	NodeTasks  = 0x04 // IMPL_NODE_TASKS: tasks finished
 	NodeLastOp = 0x08 // IMPL_NODE_LAST_OP: the op of the newest task
+	NodeRound  = 0x0c // IMPL_NODE_ROUND: 0, or 1 + the end of the last round of the grid barrier that it has come to
 	NodeBusy   = 0x10 // IMPL_NODE_BUSY: nanoseconds spent in tasks, a u64
 	NodeBytes  = 0x20 // IMPL_NODE_BYTES: the record's size
+)
+
+// The grid barrier.
+const (
+	GridRound = 0x100 // IMPL_GRID_ROUND: what the arrivals of one round add up to
 )
 
 // An entry of the ticket ring.
@@ -210,7 +217,7 @@ const (
 // The print ring, which all programs share.
 const (
 	PrintHead      = 0x4000     // IMPL_PRINT_HEAD: bytes that threads have reserved
-	PrintAsserted  = 0x4004     // IMPL_PRINT_ASSERTED: 1 once an assertion has failed
+	PrintStop      = 0x4004     // IMPL_PRINT_STOP: why the C library traps, as code | detail << 8
 	PrintTail      = 0x4080     // IMPL_PRINT_TAIL: bytes that the host has read and zeroed
 	PrintData      = 0x80000    // IMPL_PRINT_DATA: the records
 	PrintBytes     = 0x40000    // IMPL_PRINT_BYTES: room for records
@@ -219,4 +226,12 @@ const (
 	PrintSlotShift = 16         // IMPL_PRINT_SLOT_SHIFT: there too, the slot that printed
 	PrintTooLong   = 0x40000000 // IMPL_PRINT_TOO_LONG: there too, set if the call did not fit
 	PrintReady     = 0x80000000 // IMPL_PRINT_READY: there too, released when the record is whole
+)
+
+// Why the C library traps.
+const (
+	StopAssertion = 1 // IMPL_STOP_ASSERTION: an assertion has failed
+	StopAbort     = 2 // IMPL_STOP_ABORT: a call of abort
+	StopExit      = 3 // IMPL_STOP_EXIT: a call of exit; the detail is its status
+	StopFormat    = 4 // IMPL_STOP_FORMAT: a format that snprintf does not know; the detail is its byte
 )

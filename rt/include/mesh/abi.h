@@ -130,6 +130,7 @@
 #define MESH_P_COUNTERS 0x0b0 /* the four counters */
 #define MESH_IMPL_P_HEARTBEATS 0x100 /* for each node, how often it found no ticket */
 #define MESH_IMPL_P_PUSHING 0x180 /* device pushes in flight to the inbox */
+#define MESH_IMPL_P_GRID 0x1c0 /* the two words of the grid barrier, for native threads */
 #define MESH_IMPL_P_NODES 0x200 /* the nodes' records */
 #define MESH_IMPL_P_RING 0x600 /* the ticket ring */
 #define MESH_IMPL_P_RESULTS 0xa00 /* the result cells, which are also the trace ring */
@@ -138,8 +139,12 @@
 #define MESH_IMPL_NODE_SM 0x00 /* the multiprocessor that runs it */
 #define MESH_IMPL_NODE_TASKS 0x04 /* tasks finished */
 #define MESH_IMPL_NODE_LAST_OP 0x08 /* the op of the newest task */
+#define MESH_IMPL_NODE_ROUND 0x0c /* 0, or 1 + the end of the last round of the grid barrier that it has come to */
 #define MESH_IMPL_NODE_BUSY 0x10 /* nanoseconds spent in tasks, a u64 */
 #define MESH_IMPL_NODE_BYTES 0x20 /* the record's size */
+
+/** The grid barrier. */
+#define MESH_IMPL_GRID_ROUND 0x100 /* what the arrivals of one round add up to */
 
 /** An entry of the ticket ring. */
 #define MESH_IMPL_TICKET_SEQ 0x00 /* the ticket's number + 1, released last */
@@ -181,7 +186,7 @@
 
 /** The print ring, which all programs share. */
 #define MESH_IMPL_PRINT_HEAD 0x4000 /* bytes that threads have reserved */
-#define MESH_IMPL_PRINT_ASSERTED 0x4004 /* 1 once an assertion has failed */
+#define MESH_IMPL_PRINT_STOP 0x4004 /* why the C library traps, as code | detail << 8 */
 #define MESH_IMPL_PRINT_TAIL 0x4080 /* bytes that the host has read and zeroed */
 #define MESH_IMPL_PRINT_DATA 0x80000 /* the records */
 #define MESH_IMPL_PRINT_BYTES 0x40000 /* room for records */
@@ -190,6 +195,12 @@
 #define MESH_IMPL_PRINT_SLOT_SHIFT 16 /* there too, the slot that printed */
 #define MESH_IMPL_PRINT_TOO_LONG 0x40000000 /* there too, set if the call did not fit */
 #define MESH_IMPL_PRINT_READY 0x80000000u /* there too, released when the record is whole */
+
+/** Why the C library traps. */
+#define MESH_IMPL_STOP_ASSERTION 1 /* an assertion has failed */
+#define MESH_IMPL_STOP_ABORT 2 /* a call of abort */
+#define MESH_IMPL_STOP_EXIT 3 /* a call of exit; the detail is its status */
+#define MESH_IMPL_STOP_FORMAT 4 /* a format that snprintf does not know; the detail is its byte */
 
 /** The mailbox offset of a slot's table entry, of its extension, or of its control block.
  * Callers: any thread, with a slot below `MESH_PROG_SLOTS`. */

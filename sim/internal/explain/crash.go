@@ -50,5 +50,10 @@ func (e *Explainer) crash(p sched.Position) *event.Finding {
 	if runtime != nil && runtime.Asserted() {
 		return e.findingAt(p, event.Trap, "an assertion failed").WithHint("%s", e.Words.Hints.Assertion)
 	}
+	if runtime != nil {
+		if message, hint := runtime.Stopped(); message != "" {
+			return e.findingAt(p, event.Trap, "%s", message).WithHint("%s", hint)
+		}
+	}
 	return e.findingAt(p, event.Trap, "the program trapped").WithHint("%s", e.Words.Hints.Trap)
 }

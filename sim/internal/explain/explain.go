@@ -134,6 +134,8 @@ func (e *Explainer) awaited(w *sched.Warp, lane int, address uint64) string {
 	for _, v := range grid.Code.Variables {
 		switch {
 		case address-v.Pointer >= v.Bytes:
+		case grid.Runtime != nil && grid.Runtime.Awaited[v.Name] != "":
+			return grid.Runtime.Awaited[v.Name]
 		case v.Bytes <= 8 && address == v.Pointer:
 			return fmt.Sprintf("a change in `%s`", v.SourceName())
 		default:

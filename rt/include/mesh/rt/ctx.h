@@ -2,6 +2,7 @@
 #ifndef MESH_RT_CTX_H
 #define MESH_RT_CTX_H
 
+#include "mesh/rt/ctx_grid.h"
 #include "mesh/rt/ctx_host.h"
 #include "mesh/rt/ctx_node.h"
 #include "mesh/rt/ctx_peers.h"

@@ -235,6 +235,10 @@ MESH_IMPL_FN void mesh_impl_wake_host(void);
 /* A relaxed load of a word that changes only under a seqlock or a held gate, or never. */
 MESH_IMPL_FN uint32_t mesh_impl_ld_guarded(const volatile void *p);
 MESH_IMPL_FN void mesh_impl_red_add64(volatile void *p, uint64_t v);
+/* Ordered accesses among the device's threads alone, which need not wait for the bus. */
+MESH_IMPL_FN uint32_t mesh_impl_ld_acquire_gpu(const volatile void *p);
+MESH_IMPL_FN void mesh_impl_st_release_gpu(volatile void *p, uint32_t v);
+MESH_IMPL_FN uint32_t mesh_impl_add_acq_rel_gpu(volatile void *p, uint32_t v);
 /* Atomic additions that a simulator does not take for progress: relaxed, and a release. */
 MESH_IMPL_FN void mesh_impl_stat_add(volatile void *p, uint32_t v);
 MESH_IMPL_FN void mesh_impl_stat_add_release(volatile void *p, uint32_t v);

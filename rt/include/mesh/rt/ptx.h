@@ -46,6 +46,7 @@ MESH_IMPL_LOAD(mesh_rt_ld_acquire, uint32_t, "=r", "ld.acquire.sys.u32")
 MESH_IMPL_LOAD(mesh_rt_ld_acquire64, uint64_t, "=l", "ld.acquire.sys.u64")
 MESH_IMPL_LOAD(mesh_rt_ld_relaxed, uint32_t, "=r", "ld.relaxed.sys.u32")
 MESH_IMPL_LOAD(mesh_rt_ld_relaxed64, uint64_t, "=l", "ld.relaxed.sys.u64")
+MESH_IMPL_LOAD(mesh_impl_ld_acquire_gpu, uint32_t, "=r", "ld.acquire.gpu.u32")
 MESH_IMPL_LOAD(mesh_rt_rd, uint32_t, "=r", "ld.volatile.u32")
 MESH_IMPL_LOAD(mesh_rt_rd64, uint64_t, "=l", "ld.volatile.u64")
 
@@ -57,6 +58,7 @@ MESH_IMPL_FN uint32_t mesh_impl_ld_guarded(const volatile void *p) { return *(co
 MESH_IMPL_STORE(mesh_rt_st_release, uint32_t, "r", "st.release.sys.u32 [%0], %1;")
 MESH_IMPL_STORE(mesh_rt_st_release64, uint64_t, "l", "st.release.sys.u64 [%0], %1;")
 MESH_IMPL_STORE(mesh_rt_st_relaxed, uint32_t, "r", "st.relaxed.sys.u32 [%0], %1;")
+MESH_IMPL_STORE(mesh_impl_st_release_gpu, uint32_t, "r", "st.release.gpu.u32 [%0], %1;")
 MESH_IMPL_STORE(mesh_impl_red_add64, uint64_t, "l", "red.relaxed.gpu.add.u64 [%0], %1;")
 MESH_IMPL_STORE(mesh_rt_wr, uint32_t, "r", "st.volatile.u32 [%0], %1;")
 MESH_IMPL_STORE(mesh_rt_wr64, uint64_t, "l", "st.volatile.u64 [%0], %1;")
@@ -87,6 +89,10 @@ MESH_IMPL_ATOM(mesh_rt_atom_min_u32, uint32_t, "r", "min.u32")
 MESH_IMPL_ATOM(mesh_rt_atom_max_u32, uint32_t, "r", "max.u32")
 MESH_IMPL_ATOM(mesh_rt_atom_min_i32, int32_t, "r", "min.s32")
 MESH_IMPL_ATOM(mesh_rt_atom_max_i32, int32_t, "r", "max.s32")
+
+MESH_IMPL_FN uint32_t mesh_impl_add_acq_rel_gpu(volatile void *p, uint32_t v) {
+    MESH_IMPL_RETURN_ASM(uint32_t, "=r", "atom.acq_rel.gpu.add.u32 %0, [%1], %2;", "l"(p), "r"(v));
+}
 
 MESH_IMPL_FN uint32_t mesh_rt_atom_cas(volatile void *p, uint32_t expected, uint32_t desired) {
     MESH_IMPL_RETURN_ASM(uint32_t, "=r", "atom.relaxed.gpu.cas.b32 %0, [%1], %2, %3;", "l"(p), "r"(expected),

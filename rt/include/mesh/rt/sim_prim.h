@@ -213,6 +213,10 @@ MESH_IMPL_REDUCE(mesh_impl_red_add64, uint64_t, u64, __ATOMIC_RELAXED)
 MESH_IMPL_REDUCE(mesh_impl_stat_add, uint32_t, u32, __ATOMIC_RELAXED)
 MESH_IMPL_REDUCE(mesh_impl_stat_add_release, uint32_t, u32, __ATOMIC_RELEASE)
 
+MESH_IMPL_FN uint32_t mesh_impl_ld_acquire_gpu(const volatile void *p) { return mesh_rt_ld_acquire(p); }
+MESH_IMPL_FN void mesh_impl_st_release_gpu(volatile void *p, uint32_t v) { mesh_rt_st_release(p, v); }
+MESH_IMPL_FN uint32_t mesh_impl_add_acq_rel_gpu(volatile void *p, uint32_t v) { return __atomic_fetch_add(MESH_IMPL_WORD(u32, p), v, __ATOMIC_ACQ_REL); }
+
 MESH_IMPL_FN bool mesh_impl_leads(void) { return mesh_rt_tid() == 0; }
 MESH_IMPL_FN uint32_t mesh_impl_lane_here(void) { return mesh_rt_lane(); }
 

@@ -1,0 +1,1 @@
+program("cases").call(arg = int(args["count"]))
