@@ -62,7 +62,7 @@ func (l *Lesson) Grading(answer mesh.Files, seed uint64, within run.Limits) (run
 	if len(own) == 0 {
 		return run.Request{}, broken(event.Place{}, "the answer has no %s file, such as %s", l.language(), l.File)
 	}
-	within.Timeout = min(within.Timeout, gradingTime)
+	within.Timeout = min(within.Timeout, l.timeLimit())
 	check := run.Check{Schedules: min(cmp.Or(l.settings.Schedules, usualSchedules), within.Schedules), Strict: true}
 	check.Budget = l.budget()
 	check.Profile = check.Budget != nil

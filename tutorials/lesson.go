@@ -49,6 +49,8 @@ type Lesson struct {
 	Solution *Solution `json:"solution,omitempty"`
 	// Budget is what an answer may cost, if that is graded too.
 	Budget *budget.Budget `json:"budget,omitempty"`
+	// Cases are the visible ones, and then the hidden ones.
+	Cases []Case `json:"cases,omitempty"`
 
 	settings settings
 	folder   folder
@@ -63,6 +65,8 @@ type Lesson struct {
 	// others are the right answers under right/, which only Verify looks at.
 	others map[string]mesh.Files
 	links  []link
+	// hidden has the files of hidden/, under that name.
+	hidden mesh.Files
 }
 
 // Solution is the files that differ from the start, and their unified diff.
@@ -79,12 +83,13 @@ type settings struct {
 	Fixed           []string
 	Forbid, Require []string
 	Schedules       int
-	HideSolution    bool `toml:"hide_solution"`
+	HideSolution    *bool `toml:"hide_solution"`
 	Budget          *budget.Budget
 	Work            []budget.WorkRules
 	// Fails and Wrong say why the start and each wrong answer fail, as "KIND" or "KIND: TEXT".
 	Fails string
 	Wrong map[string]string
+	caseSettings
 }
 
 const (
@@ -112,6 +117,9 @@ func loadLesson(f folder, heading Heading) (*Lesson, error) {
 		return nil, err
 	}
 	if err := l.applySettings(); err != nil {
+		return nil, err
+	}
+	if err := l.loadCases(); err != nil {
 		return nil, err
 	}
 	return l, l.render(body, strings.Count(front, "\n")+3)
@@ -249,7 +257,7 @@ func (l *Lesson) applySettings() error {
 			return err
 		}
 	}
-	if l.Exercise && !s.HideSolution {
+	if l.Exercise && !l.hidesSolution() {
 		l.Solution = &Solution{Files: wire.FilesOf(l.answers[""])}
 		for _, name := range l.answers[""].Names() {
 			l.Solution.Diff += string(diff.Diff(name, l.start[name], name, l.answers[""][name]))

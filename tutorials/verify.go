@@ -18,13 +18,12 @@ import (
 // the solution and the other right answers pass, the start compiles and fails, each wrong answer fails for its reason, and each snippet runs.
 // Only a wrong answer may draw a warning from the compiler.
 func (l *Lesson) Verify(ctx context.Context, seed uint64, env run.Env) (problems []*event.Finding) {
-	want := func(at event.Place, what, reason string, req run.Request, refusal error) {
+	play := func(req run.Request) *report.Summary {
 		got := report.NewSummary()
-		if refusal != nil {
-			run.Refuse(refusal, seed, got.Add)
-		} else {
-			run.Run(ctx, req, env, got.Add)
-		}
+		run.Run(ctx, req, env, got.Add)
+		return got
+	}
+	want := func(at event.Place, what, reason string, got *report.Summary) {
 		problem := judge(got, reason)
 		if problem == nil && what != wrongAnswer {
 			problem = warned(got)
@@ -40,14 +39,23 @@ func (l *Lesson) Verify(ctx context.Context, seed uint64, env run.Env) (problems
 			// It must compile and fail by itself, even if it lacks what the lesson requires.
 			refusal = nil
 		}
-		want(f.place("", 0), what, reason, req, refusal)
+		got := report.NewSummary()
+		switch {
+		case refusal != nil:
+			run.Refuse(refusal, seed, got.Add)
+		case l.Cases != nil:
+			problems = append(problems, l.verifyCases(ctx, f, req, env, got.Add)...)
+		default:
+			got = play(req)
+		}
+		want(f.place("", 0), what, reason, got)
 	}
 
 	if l.Exercise {
 		graded(l.folder.sub("start"), "the start", cmp.Or(l.settings.Fails, anyReason), nil)
 	} else {
 		req := run.Request{Files: l.start, Name: l.Name, Seed: seed, Limits: run.ServerLimits, Mode: run.Check{Schedules: 2}}
-		want(l.folder.place("start", 0), "the start", l.settings.Fails, req, nil)
+		want(l.folder.place("start", 0), "the start", l.settings.Fails, play(req))
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.answers)) {
 		what := wrongAnswer
@@ -64,7 +72,7 @@ func (l *Lesson) Verify(ctx context.Context, seed uint64, env run.Env) (problems
 		if s.Check {
 			req.Mode = run.Check{Schedules: run.DefaultSchedules}
 		}
-		want(s.place, "this example", string(s.finds), req, nil)
+		want(s.place, "this example", string(s.finds), play(req))
 	}
 	return problems
 }

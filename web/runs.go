@@ -139,7 +139,9 @@ func (s *server) startRun(ctx context.Context, client clients.ID, req run.Reques
 	} else {
 		req.Files, err = mesh.Admit(req.Files, req.Limits.Sources())
 	}
-	if err == nil {
+	if err == nil && asked.Grade != "" {
+		t.job, err = s.joinGrade(ctx, client, asked.Grade, req, controls, tell)
+	} else if err == nil {
 		t.job, err = s.join(ctx, client, req, controls, tell)
 	}
 	if err != nil {

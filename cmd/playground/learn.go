@@ -1,13 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"runtime"
 	"slices"
+	"strconv"
+	"strings"
 	"text/tabwriter"
 
 	"golang.org/x/sync/errgroup"
@@ -22,6 +24,7 @@ import (
 type learnCommand struct {
 	List   listCommand   `cmd:"" default:"withargs" help:"List the lessons."`
 	Start  startCommand  `cmd:"" help:"Write a lesson and its mesh to a folder."`
+	Hint   hintCommand   `cmd:"" help:"Give one of a lesson's hints."`
 	Grade  gradeCommand  `cmd:"" help:"Grade one answer to an exercise, or a whole class's."`
 	Verify verifyCommand `cmd:"" help:"Prove a course: solutions pass, and starts and wrong answers fail."`
 }
@@ -36,6 +39,15 @@ func (c *courseFlags) lesson(name string) (*tutorials.Lesson, error) {
 		return nil, err
 	}
 	return course.Find(name)
+}
+
+// command is another of learn's, for the same course.
+func (c *courseFlags) command(words ...string) []string {
+	words = append([]string{"playground", "learn"}, words...)
+	for _, dir := range c.Tutorials {
+		words = append(words, "--tutorials", dir)
+	}
+	return words
 }
 
 type listCommand struct{ courseFlags }
@@ -77,7 +89,12 @@ func (c *startCommand) execute(context.Context) event.Status {
 		return refuse(screen, err)
 	}
 	files := maps.Clone(lesson.Start)
-	files["LESSON.md"] = lesson.Text()
+	text := lesson.Markdown()
+	files["LESSON.md"] = text.Task
+	if !lesson.Exercise && text.After != "" {
+		// There is nothing to pass first.
+		files["LESSON.md"] += "\n" + text.After
+	}
 	paths, err := starter.WriteFiles(c.Dir, files.Mesh())
 	if err != nil {
 		return refuse(screen, err)
@@ -85,46 +102,43 @@ func (c *startCommand) execute(context.Context) event.Status {
 	report.Wrote(screen, paths)
 	next := []string{"playground", "run", c.Dir}
 	if lesson.Exercise {
-		next = []string{"playground", "learn", "grade", lesson.ID, c.Dir}
-		for _, dir := range c.Tutorials {
-			next = append(next, "--tutorials", dir)
-		}
+		next = c.command("grade", lesson.ID, c.Dir)
+	}
+	if len(text.Hints) > 0 {
+		report.Remark(screen, "for a hint: "+report.Command(c.command("hint", lesson.ID)...))
 	}
 	report.Suggest(screen, next...)
 	return event.Passed
 }
 
-type gradeCommand struct {
-	Lesson  string   `arg:"" help:"Its name or number, from the list."`
-	Answers []string `arg:"" name:"dir" help:"Each answer: a folder, a .txtar or a lone .c file."`
-	Seed    *uint64  `placeholder:"N" help:"Seed of the inputs, to repeat a grading. The default is a fresh one."`
-	JSON    bool     `name:"json" help:"Print one JSON object, whatever the outcome."`
+type hintCommand struct {
+	Lesson string `arg:"" help:"Its name or number, from the list."`
+	Number int    `arg:"" optional:"" default:"1" help:"Which hint to give. The default is the first."`
 	courseFlags
 }
 
-func (c *gradeCommand) execute(ctx context.Context) event.Status {
-	screen, seed := report.StandardScreen(), *cmp.Or(c.Seed, new(tutorials.FreshSeed()))
+func (c *hintCommand) execute(context.Context) event.Status {
+	screen := report.StandardScreen()
 	lesson, err := c.lesson(c.Lesson)
-	if err == nil && !lesson.Exercise {
-		_, err = lesson.Grading(nil, seed, run.ServerLimits)
-	}
 	if err != nil {
-		return present(screen, c.JSON, func(sink event.Sink) event.Status { return run.Refuse(err, seed, sink) })
+		return refuse(screen, err)
 	}
-	grades := report.Grades{Lesson: lesson.ID, Seed: seed, Answers: make([]report.Grade, len(c.Answers))}
-	inParallel(len(c.Answers), func(i int) {
-		summary := report.NewSummary()
-		source := run.ReadSource(c.Answers[i], run.ServerLimits.BuildLimits)
-		req, err := lesson.Grading(source.Files, seed, run.ServerLimits)
-		if err := cmp.Or(source.Err, err); err != nil {
-			run.Refuse(err, seed, summary.Add)
-		} else {
-			// The answer may be a student's, so it is confined.
-			run.Run(ctx, req, run.Env{Isolation: run.Confined}, summary.Add)
-		}
-		grades.Answers[i] = report.GradeOf(c.Answers[i], summary)
-	})
-	return checkWritten(screen, grades.Status(), grades.Write(screen, c.JSON))
+	hints := lesson.Markdown().Hints
+	switch {
+	case len(hints) == 0:
+		return refuse(screen, event.Errorf(event.Usage, event.Place{}, "%s has no hints", lesson.ID))
+	case c.Number < 1 || c.Number > len(hints):
+		return refuse(screen, event.Errorf(event.Usage, event.Place{}, "%s has no hint %d", lesson.ID, c.Number).WithHint("its last is hint %d", len(hints)))
+	}
+	text := fmt.Sprintf("Hint %d of %d\n\n", c.Number, len(hints))
+	for line := range strings.SplitSeq(strings.Trim(hints[c.Number-1], "\n"), "\n") {
+		text += report.Harmless(line) + "\n"
+	}
+	_, err = io.WriteString(screen.Stdout, text)
+	if c.Number < len(hints) {
+		report.Suggest(screen, c.command("hint", lesson.ID, strconv.Itoa(c.Number+1))...)
+	}
+	return checkWritten(screen, event.Passed, err)
 }
 
 func inParallel(n int, do func(i int)) {

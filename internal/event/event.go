@@ -29,6 +29,7 @@ type Event struct {
 	Progress *Progress    `json:"progress,omitempty"`
 	Profile  *Profile     `json:"profile,omitempty"`
 	Debug    *Debug       `json:"debug,omitempty"`
+	Case     *Case        `json:"case,omitempty"`
 	End      *End         `json:"end,omitempty"`
 }
 

@@ -32,6 +32,8 @@ type Summary struct {
 	UncheckedKernels int `json:"unchecked_kernels,omitempty"`
 	// Lines are a profile's.
 	Lines []event.ProfileLine `json:"lines,omitzero"`
+	// Cases are a grade's.
+	Cases []*event.Case `json:"cases,omitempty"`
 }
 
 // NewSummary returns the summary of a run that has not begun.
@@ -55,6 +57,8 @@ func (s *Summary) Add(e event.Event) {
 		}
 	case e.Profile != nil:
 		s.Lines = e.Profile.Lines
+	case e.Case != nil:
+		s.Cases = append(s.Cases, e.Case)
 	case e.Plot != nil:
 		s.Plots = append(s.Plots, e.Plot)
 	case e.File != nil && e.File.IsLast() && !slices.Contains(s.Files, e.File.Name):

@@ -23,6 +23,8 @@ const (
 // Request says what to run, and in which mode. It is plain data, which can be sent to a child or a worker.
 type Request struct {
 	Files mesh.Files `json:"files"`
+	// Hidden, if set, has HiddenScript and its data. No compiler is given them, so a program cannot include them.
+	Hidden mesh.Files `json:"hidden,omitempty"`
 	// Name is the mesh's name, which a program at its root has by default.
 	Name   string            `json:"name"`
 	Seed   uint64            `json:"seed"`

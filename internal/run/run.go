@@ -128,6 +128,9 @@ func runHere(ctx context.Context, req Request, env Env, s *stream.Stream) event.
 		if err != nil {
 			return err
 		}
+		if err := built.useHidden(req.Hidden, s); err != nil {
+			return err
+		}
 		defer adviseOnLines(req, built, s)
 		switch req.Mode.(type) {
 		case Diagnose, BuildOnly:

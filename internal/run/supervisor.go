@@ -27,6 +27,10 @@ const grace = 3 * time.Second
 // runInChild has a child do the run, and passes its events on to s. If the child fails to end the stream, it does so itself.
 func runInChild(ctx context.Context, req Request, env Env, s *stream.Stream) event.Status {
 	env.Gate = cmp.Or(env.Gate, &sandbox.Gate{})
+	if check := req.AsCheck(); check != nil && check.Strict {
+		// A grade must not depend on how busy the machine is.
+		defer env.Gate.CountWork()()
+	}
 	v := newSupervisor(req, env, s)
 	end, err := v.supervise(ctx)
 	if check, _ := req.Mode.(Check); v.outOfMemory.Load() && check.parallel() {

@@ -46,6 +46,7 @@ var scriptNames = [][2]string{
 	{`b.free()`, "Waits for earlier launches, and frees the buffer's memory."},
 	{`run_main(stdin="", keep="")`, "Runs a CUDA program's main function, once, and returns its lines, work and leaks.\nIf keep is given, the lines are only what follows that mark, which is not shown."},
 	{`expect(got, want, what="", rel=0, abs=0, input=None)`, "Returns whether the two agree. If not, the run fails at this line, and the script goes on.\nNumbers may differ by abs + rel * |want|. Lists and dicts are compared item by item.\nA failure also shows input, or its item at the same index."},
+	{`case(name, function, ..., points=1, budget=False)`, "Calls the function with the arguments that follow it, as a named case. Grading runs each case by itself, and gives its points if it passes."},
 	{`print(..., sep=" ")`, "Prints a line of output."},
 	{`sprintf(format, ...)`, "Returns a string, by C's formats."},
 	{`sleep(ms)`, "Lets the mesh run for so many milliseconds of simulated time."},

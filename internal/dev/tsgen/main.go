@@ -39,6 +39,7 @@ var protocol = config{
 	names: map[string]string{
 		"apidoc.Item":   "ReferenceItem",
 		"event.Action":  "ControlAction",
+		"event.Case":    "CaseResult",
 		"event.Control": "ControlFields",
 		"event.Event":   "RunEvent",
 		"event.Kind":    "FindingKind",

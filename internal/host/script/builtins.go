@@ -68,6 +68,7 @@ func (r *run) predeclare() starlark.StringDict {
 	names["True"] = starlark.True
 	names[repeatName] = starlark.NewBuiltin(repeatName, r.checkRepeat)
 	names[wrapperName] = wrapper{}
+	names[caseFunction] = builtin(caseFunction, r.runCase)
 	if r.mesh != nil {
 		r.predeclareForMesh(names)
 	} else {

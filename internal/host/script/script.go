@@ -57,6 +57,7 @@ type Script struct {
 	receivers receivers
 	// additions are the places of +=.
 	additions []event.Place
+	cases     []Case
 }
 
 var dialect = &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true}
@@ -94,6 +95,9 @@ func (s *Script) compile(chain []string) error {
 	module, err := starlark.FileProgram(file, s.isPredeclared)
 	if err != nil {
 		return s.compileFinding(name, err)
+	}
+	if err := s.readCases(file); err != nil {
+		return err
 	}
 	s.modules[name] = module
 	for i := range module.NumLoads() {
@@ -176,6 +180,9 @@ func (s *Script) Run(ctx context.Context, h *host.Host, env Env) error {
 }
 
 func (r *run) play() error {
+	if err := r.checkChosenCase(); err != nil {
+		return err
+	}
 	s, ctx, env := r.Script, r.ctx, r.env
 	r.random, r.loaded = generator(env.Seed), map[string]starlark.StringDict{}
 	r.predeclared = r.predeclare()

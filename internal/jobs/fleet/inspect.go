@@ -69,7 +69,7 @@ func (in *inspector) admit(line []byte) (m wire.Message, err error) {
 	first := !in.started
 	in.started = true
 	switch {
-	case first != (m.Started != nil), m.Waiting != nil, m.Restart != nil, m.Debug != nil:
+	case first != (m.Started != nil), m.Waiting != nil, m.Restart != nil, m.Debug != nil, m.Case != nil:
 		return m, errors.New("it is out of turn")
 	case !drawable(m.Event):
 		return m, errors.New("it describes no mesh")

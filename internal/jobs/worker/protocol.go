@@ -38,7 +38,7 @@ const (
 )
 
 // protocol changes whenever a worker could misread an Order, or the PTX in it.
-var protocol = "6." + strconv.Itoa(abi.Version)
+var protocol = "7." + strconv.Itoa(abi.Version)
 
 // Order is a job. The request has its Modules, and for a CUDA program with a main the Executable that the server has linked.
 type Order struct {

@@ -88,6 +88,26 @@ export interface Busiest {
   index?: number;
 }
 
+/** tutorials.Case */
+export interface Case {
+  name: string;
+  points: number;
+  hidden?: boolean;
+  budget?: boolean;
+  args?: Record<string, string>;
+}
+
+/** event.Case */
+export interface CaseResult {
+  name: string;
+  ok: boolean;
+  points: number;
+  max_points: number;
+  hidden?: boolean;
+  finding?: Finding;
+  costs?: Counts;
+}
+
 /** tutorials.Chapter */
 export interface Chapter {
   id: string;
@@ -391,6 +411,7 @@ export interface Lesson extends Heading {
   panes: string[];
   solution?: Solution;
   budget?: Budget;
+  cases?: Case[];
 }
 
 /** event.Mode */
@@ -695,6 +716,7 @@ export interface RunEvent {
   progress?: Progress;
   profile?: Profile;
   debug?: Debug;
+  case?: CaseResult;
   end?: End;
 }
 

@@ -2,7 +2,6 @@
 
 import { download, type Picked } from "../files/disk";
 import { writeHeader } from "../files/header";
-import type { Files } from "../files/names";
 import { archive } from "../files/txtar";
 import { isSeed } from "../guards";
 import type { Control } from "../messages";
@@ -18,7 +17,7 @@ import {
 import { schedulesOf } from "../state/check";
 import { gpuIsNext } from "../state/comparison";
 import { gpuReady } from "../state/machines";
-import { backendOf, filesFor, type RunMode, requestFields, runOptionsOf } from "../state/mode";
+import { type AsGraded, backendOf, filesFor, type RunMode, requestFields, runOptionsOf } from "../state/mode";
 import { isLive, isUp } from "../state/run";
 import { dueCommand, loosenRequest, requestFor } from "../state/session";
 import type { View } from "../state/view";
@@ -111,30 +110,35 @@ export class Playground {
 
   profile = (): void => this.#start({ kind: "profile" });
 
-  debug = (request: DebugRequest = {}, fixed: Files = new Map()): void =>
-    this.#start({ kind: "debug", request, fixed });
+  debug = (request: DebugRequest = {}, { fixed = new Map(), args }: AsGraded = {}): void =>
+    this.#start({ kind: "debug", request, fixed, args });
 
-  debugFinding = (finding: Finding, side: number, fixed?: Files): void => {
+  debugFinding = (finding: Finding, side: number, graded = this.#asGraded): void => {
     this.#restoreSeed();
     const request = requestFor(finding, side);
     const { state } = this;
-    this.debug(editedSinceRun(state) ? loosenRequest(request, editsSinceRun(state)) : request, fixed);
+    this.debug(editedSinceRun(state) ? loosenRequest(request, editsSinceRun(state)) : request, graded);
   };
 
   grade = (lesson: string): void => this.#start({ kind: "grade", lesson });
 
-  /** Runs with the seed of the last run, and so with its inputs. */
-  rerun = (): void => {
+  /** Runs on the simulator with the seed of the last grade, and so with its inputs. */
+  rerun = (graded: AsGraded): void => {
     this.#restoreSeed();
-    this.run();
+    this.#start({ kind: "run", on: "wasm", ...runOptionsOf(this.state.shown), ...graded });
+  };
+
+  profileAgain = (graded: AsGraded): void => {
+    this.#restoreSeed();
+    this.#start({ kind: "profile", ...graded });
   };
 
   /**
    * Checks one schedule again. Its number means the same order only under the same seed, so the seed is restored first.
    */
-  replay = (schedule: number): void => {
+  replay = (schedule: number, graded = this.#asGraded): void => {
     this.#restoreSeed();
-    this.#start({ kind: "check", check: { first: schedule, schedules: 1 } });
+    this.#start({ kind: "check", check: { first: schedule, schedules: 1 }, ...graded });
   };
 
   compare = (): void => {
@@ -217,6 +221,12 @@ export class Playground {
       this.dispatch({ type: "arranged", change: { seed } });
   }
 
+  /** A finding of a run that repeats a grade's can be seen again only with the same script and case. */
+  get #asGraded(): AsGraded {
+    const { fixed, args } = this.state.run?.mode ?? {};
+    return { fixed, args };
+  }
+
   get #view(): View {
     return this.state.shown.layout.panes;
   }
@@ -231,7 +241,8 @@ export class Playground {
     const on = backendOf(mode);
     const gpu = on === "gpu" && { on, key: this.state.machines.key.trim() };
     const mesh = { name, files: Object.fromEntries(filesFor(mode, files)), seed: layout.seed };
-    this.#connection.send({ run: { id, ...mesh, ptx: true, ...requestFields(mode), ...gpu } });
+    const fields = { ...requestFields(mode), ...(mode.args && { args: mode.args }) };
+    this.#connection.send({ run: { id, ...mesh, ptx: true, ...fields, ...gpu } });
   }
 
   #followRun({ run: was }: State, { run, comparison }: State, action: Action): void {

@@ -44,7 +44,10 @@ export function Debugger({ playground, state, run, session }: Props) {
     // Edited files, or a switch to the unoptimised build, will not reproduce the same threads and bytes, so any case at
     // the finding's lines will do.
     const differs = editedSinceRun(state) || (wanted === false && !request.optimised);
-    playground.debug({ ...(differs ? loosenRequest(request, edits) : request), optimised: wanted }, fixed);
+    playground.debug(
+      { ...(differs ? loosenRequest(request, edits) : request), optimised: wanted },
+      { fixed, args: run.mode.args },
+    );
   };
   const places = { files: state.shown.files, jump: (to: Place) => dispatch({ type: "jumped", to }) };
   const debug = (finding: Finding, side: number) => {

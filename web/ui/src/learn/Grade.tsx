@@ -1,42 +1,35 @@
 import { plural } from "../format";
-import { debugButtons } from "../panels/finding/DebugThis";
-import { FindingCard } from "../panels/finding/FindingCard";
 import { Places } from "../panels/PlaceLink";
-import type { Place } from "../protocol";
+import type { Lesson, Place } from "../protocol";
 import { editedSinceRun } from "../state/app";
 import { neighboursOf } from "../state/course";
 import { changedFixed, fixedFiles, hasPassed } from "../state/lesson";
-import { partiesOf } from "../state/parties";
-import { hasBegun, isLive, type Run } from "../state/run";
+import { isLive, type Run } from "../state/run";
 import { type Summary, summarize } from "../state/summary";
 import { Budget } from "./Budget";
+import { FailureCard, RerunButtons } from "./Failure";
+import { GradeCases, scoreOf } from "./GradeCases";
 import { NextLink } from "./links";
 import type { LessonProps } from "./props";
 
-/** What grading shows in place of a run's panels: a pass, or the first error. */
+/** What grading shows in place of a run's panels: a pass, the first error, or each case. */
 export function Grade({ tutor, lesson, course, state, run }: LessonProps & { run: Run }) {
   const { playground } = tutor;
   const passed = hasPassed(state);
-  const { tone, title, detail } = summarizeGrade(run, passed);
+  const { tone, title, detail } = summarizeGrade(lesson, run, passed);
   const [error] = run.findings;
   const ignored = changedFixed(lesson, state.shown.files);
   // Grading used the lesson's own copy of these files, so a finding's line in one must not link to the learner's copy.
   const files = new Map([...state.shown.files].filter(([path]) => !ignored.includes(path)));
   const jump = (to: Place) => playground.dispatch({ type: "jumped", to });
-  const schedule = error?.schedule ?? 0;
-  const actions =
-    error?.kind === "budget" ? (
-      <button type="button" class="button small" onClick={playground.profile}>
-        See what each line costs
-      </button>
-    ) : (
-      error &&
-      run.end &&
-      debugButtons(error, partiesOf(error), {
-        began: hasBegun(run),
-        debug: (finding, side) => playground.debugFinding(finding, side, fixedFiles(lesson)),
-      })
-    );
+  // Where a case has failed, the error is shown beside it.
+  const failure = error &&
+    run.cases.every(({ finding }) => !finding) && {
+      playground,
+      run,
+      error,
+      graded: { fixed: fixedFiles(lesson) },
+    };
 
   return (
     <section class="report" aria-label="Grade">
@@ -47,31 +40,12 @@ export function Grade({ tutor, lesson, course, state, run }: LessonProps & { run
         </p>
         <div class="report-tools">
           {editedSinceRun(state) && <span class="edited">Edited since</span>}
-          {run.end?.status === 1 && error && (
-            <button
-              type="button"
-              class="button small"
-              title={`Run with seed ${run.end.seed}, and see the panes`}
-              onClick={playground.rerun}
-            >
-              Run this input
-            </button>
-          )}
-          {run.end?.status === 1 && schedule > 0 && (
-            <button
-              type="button"
-              class="button small"
-              title="It went wrong in this order of the threads, which a plain run does not take"
-              onClick={() => playground.replay(schedule)}
-            >
-              {`Replay schedule ${schedule}`}
-            </button>
-          )}
+          {failure && !lesson.cases && <RerunButtons {...failure} />}
         </div>
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it */}
       <div class="report-body" tabIndex={0}>
-        {isLive(run) && !error && (
+        {isLive(run) && !error && !lesson.cases && (
           <progress
             aria-label="Schedules done"
             value={run.progress?.done ?? 0}
@@ -79,7 +53,8 @@ export function Grade({ tutor, lesson, course, state, run }: LessonProps & { run
           />
         )}
         <Places.Provider value={{ files, jump }}>
-          {error && <FindingCard finding={error} actions={actions} />}
+          {failure && <FailureCard {...failure} />}
+          {lesson.cases && <GradeCases playground={playground} lesson={lesson} run={run} />}
         </Places.Provider>
         {passed && (
           <div class="passed">
@@ -98,10 +73,16 @@ export function Grade({ tutor, lesson, course, state, run }: LessonProps & { run
   );
 }
 
-function summarizeGrade(run: Run, passed: boolean): Summary {
+function summarizeGrade(lesson: Lesson, run: Run, passed: boolean): Summary {
+  if (run.end && run.cases.length === lesson.cases?.length)
+    return {
+      tone: passed ? "good" : "bad",
+      title: passed ? "Passed" : "Not yet",
+      detail: scoreOf(lesson, run),
+    };
   if (passed)
     return { tone: "good", title: "Passed", detail: `in ${plural(run.progress?.total ?? 0, "schedule")}` };
   if (isLive(run) && run.phase !== "waiting") return { tone: "busy", title: "Grading", detail: "" };
-  if (run.findings.length === 0 || !run.end || run.end.status === 3) return summarize(run);
+  if (run.findings.length === 0 || !run.end || run.end.status === 3 || run.end.stopped) return summarize(run);
   return { tone: "bad", title: "Not yet", detail: "this is the first thing that went wrong" };
 }

@@ -89,6 +89,7 @@ export function LessonToolbar({ tutor, lesson, course, state, ask }: LessonProps
             { label: "Open as my own mesh", choose: () => tutor.openAsOwn(lesson) },
           ],
           [
+            lesson.exercise && { label: "Hand in", choose: () => tutor.handIn(lesson) },
             { label: "Download", aside: `${lesson.name}.txtar`, choose: playground.download },
             {
               label: "Change the seed…",
@@ -98,6 +99,16 @@ export function LessonToolbar({ tutor, lesson, course, state, ask }: LessonProps
           ],
         ]}
       />
+      {lesson.cases && (
+        <button
+          type="button"
+          class="button hand-in"
+          title="Download your answer as one file for your teacher"
+          onClick={() => tutor.handIn(lesson)}
+        >
+          Hand in
+        </button>
+      )}
       <RunButtons playground={playground} state={state} plain={lesson.exercise} />
       {lesson.exercise && (
         <button

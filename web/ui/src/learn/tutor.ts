@@ -5,6 +5,7 @@ import type { Api } from "../controller/api";
 import { blankMesh } from "../controller/opening";
 import { Playground } from "../controller/playground";
 import { download, type Picked } from "../files/disk";
+import { writeHandIn } from "../files/handIn";
 import type { Files } from "../files/names";
 import { plural } from "../format";
 import type { Lesson } from "../protocol";
@@ -113,6 +114,13 @@ export class Tutor {
     const { lesson } = this.state;
     if (lesson?.exercise) this.playground.grade(lesson.id);
   };
+
+  /** Downloads the answer as one file for the teacher. Nothing goes to the server. */
+  handIn(lesson: Lesson): void {
+    const name = `${lesson.name}-hand-in.txtar`;
+    download(name, writeHandIn(lesson, this.playground.state.shown.files));
+    this.playground.dispatch({ type: "noted", text: `Downloaded ${name}. Give that file to your teacher.` });
+  }
 
   reset(lesson: Lesson): void {
     this.playground.dispatch({

@@ -38,8 +38,9 @@ export interface State {
   /** The shown mesh's latest run or, after a comparison, whichever of its two runs the user has chosen to see. */
   readonly run?: Run;
   readonly comparison?: Comparison;
-  /** The files that the run was given. */
+  /** The user's files when the run began, and those that it was given, where a lesson's own may replace some. */
   readonly ranFiles?: Files;
+  readonly givenFiles?: Files;
   /** The line of the profile whose addresses are shown. */
   readonly profiledLine?: Place & { readonly kernel?: string };
   /** The debugger's state, if the run's mode is "debug". The breakpoints are kept apart, since they outlast it. */
@@ -157,8 +158,8 @@ export function editedSinceRun({ ranFiles, shown }: State): boolean {
   return ranFiles !== undefined && !sameFiles(ranFiles, shown.files);
 }
 
-export function editsSinceRun({ session, ranFiles, shown }: State): Edits {
-  return editsBetween(session?.files ?? ranFiles, shown.files);
+export function editsSinceRun({ session, givenFiles, ranFiles, shown }: State): Edits {
+  return editsBetween(session?.files ?? givenFiles ?? ranFiles, shown.files);
 }
 
 /** The breakpoints by their lines in the debugger's recording. One on a line that has been added since is left out. */
@@ -304,6 +305,7 @@ function startRun(state: State, run: Run): State {
     checked: state.checked || isCheck(mode),
     comparison: mode.kind === "compare" ? { mesh: shown, wasm: run } : undefined,
     ranFiles: shown.files,
+    givenFiles: filesFor(mode, shown.files),
     profiledLine: undefined,
     session:
       mode.kind === "debug"

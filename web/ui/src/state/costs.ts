@@ -70,6 +70,16 @@ const LIMITS: [Exclude<keyof Budget, "work">, string, (c: Counts) => number][] =
   ["instructions", MEASURES.instructions.title, (c) => c.instructions],
 ];
 
+/** The counts that a budget can limit, with their limits. One that is zero and has no limit is left out. */
+export function costsOf(
+  total: Counts,
+  budget: Budget = {},
+): { title: string; spent: number; most?: number }[] {
+  return LIMITS.map(([key, title, of]) => ({ title, spent: of(total), most: budget[key] }))
+    .filter(({ spent, most }) => spent !== 0 || most !== undefined)
+    .reverse();
+}
+
 export function spending(
   budget: Budget,
   profile?: Profile,

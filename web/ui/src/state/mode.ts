@@ -14,8 +14,18 @@ interface RunOptions {
   readonly profile: boolean;
 }
 
+/** What makes a run repeat one of a grade's. */
+export interface AsGraded {
+  /** The lesson's own files, which replace the learner's as they do in grading. */
+  readonly fixed?: Files;
+  /** The script's arguments, which choose a case. */
+  readonly args?: RunRequest["args"];
+}
+
+export type RunMode = Purpose & AsGraded;
+
 /** Only the modes that have `on` can use a GPU. */
-export type RunMode =
+type Purpose =
   | ({ readonly kind: "run"; readonly on: Backend } & RunOptions)
   /** A run that was started to fill the PTX pane, so the page does not scroll to its results. */
   | ({ readonly kind: "ptx" } & RunOptions)
@@ -25,7 +35,6 @@ export type RunMode =
   /** A check of a lesson's answer, whose inputs and schedules the server chooses. */
   | { readonly kind: "grade"; readonly lesson: string }
   | { readonly kind: "profile" }
-  /** `fixed` are a lesson's own files, which replace the learner's as they do in grading. */
   | { readonly kind: "debug"; readonly request: DebugRequest; readonly fixed: Files };
 
 export const PLAIN_RUN = { kind: "run", on: "wasm", keep: false, profile: false } as const satisfies RunMode;
@@ -50,7 +59,7 @@ export function isRecorded({ kind }: RunMode): boolean {
 
 /** The files that the run is given, if these are the user's. */
 export function filesFor(mode: RunMode, files: Files): Files {
-  return mode.kind === "debug" ? new Map([...files, ...mode.fixed]) : files;
+  return mode.fixed?.size ? new Map([...files, ...mode.fixed]) : files;
 }
 
 /** The fields of a run request that select the mode. */

@@ -2,6 +2,7 @@
 
 import type { Backend, Message } from "../messages";
 import type {
+  CaseResult,
   Checked,
   DeviceState,
   End,
@@ -53,6 +54,8 @@ export interface Run {
   readonly printed: number;
   readonly findings: readonly Finding[];
   readonly expects: readonly Checked[];
+  /** The cases that a grade has finished. */
+  readonly cases: readonly CaseResult[];
   readonly plots: readonly Plot[];
   readonly written: ReadonlyMap<string, WrittenFile>;
   readonly pictures: ReadonlyMap<number, Picture>;
@@ -95,6 +98,7 @@ export function newRun(id: number, mode: RunMode = PLAIN_RUN): Run {
     printed: 0,
     findings: [],
     expects: [],
+    cases: [],
     plots: [],
     written: new Map(),
     pictures: new Map(),
@@ -193,6 +197,7 @@ export function fold(run: Run, batch: readonly Message[]): Run {
     output: append(run.output, all("output"), MAX_LINES),
     findings: append(run.findings, findings),
     expects: append(run.expects, all("expect")),
+    cases: append(run.cases, all("case")),
     plots: append(run.plots, all("plot")),
     written: withParts(run.written, all("file")),
     replies: append(run.replies, all("reply"), MAX_REPLIES),
