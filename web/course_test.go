@@ -62,7 +62,7 @@ func TestCourseListsOurLessonsAndThenATeachers(t *testing.T) {
 		for _, heading := range chapter.Contents {
 			lesson = tutorials.Lesson{}
 			must(t, json.Unmarshal([]byte(c.get("/api/v1/lessons/"+heading.ID).body), &lesson))
-			if lesson.Heading != *heading || lesson.Start[lesson.File] == "" {
+			if spell(t, lesson.Heading) != spell(t, heading) || lesson.Start[lesson.File] == "" {
 				t.Errorf("%+v is served as %+v", heading, lesson)
 			}
 		}
