@@ -53,6 +53,10 @@ func TestHelpKnowsWhichNamesACUDAProgramsScriptHas(t *testing.T) {
 			continue
 		}
 		files := mesh.Files{"k.ptx": []byte(".version 7.0\n.target sm_80\n.address_size 64\n.entry k() { ret; }\n"), mesh.ScriptName: []byte("x = " + item.Name)}
+		if item.Name == "case" {
+			// It can only be called.
+			files[mesh.ScriptName] = []byte(`case("a", print)`)
+		}
 		status := run.Run(t.Context(), run.Request{Files: files, Mode: run.Diagnose{}, Limits: run.CommandLimits}, run.Env{}, func(event.Event) {})
 		if (status == event.Passed) == (item.Only == "mesh") {
 			t.Errorf("%s is for %q, and gives the status %d", item.Name, item.Only, status)
