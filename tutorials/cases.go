@@ -105,10 +105,8 @@ func (l *Lesson) compileScript() (*script.Script, error) {
 		return nil, err
 	case m != nil:
 		return script.Compile(m)
-	case cuda.Script != "":
-		return script.CompileCUDA(cuda)
 	}
-	return nil, broken(l.folder.place("start", 0), "%s does not run, since it does not call %s", mesh.ScriptName, mesh.RunMain)
+	return script.CompileCUDA(cuda)
 }
 
 // addCases adds those of a script in f. If it has none, the whole script is one.
