@@ -1,0 +1,11 @@
+#define LONGEST 128
+
+// Reverses each word in place. A block has one word, and a thread for each letter.
+__global__ void reverse(char *letters) {
+    char *word = letters + blockIdx.x * blockDim.x;
+    int t = threadIdx.x, last = blockDim.x - 1;
+    __shared__ int reversed[LONGEST];
+    reversed[last - t] = word[t];
+    __syncthreads();
+    word[t] = reversed[t];
+}

@@ -1,0 +1,17 @@
+#define THREADS 32
+#define RADIUS 3
+
+__device__ int at(const int *data, int n, int i) {
+    return i >= 0 && i < n ? data[i] : 0;
+}
+
+// Sets out[i] to the sum of data[i - RADIUS] to data[i + RADIUS].
+__global__ void window_sums(const int *data, int *out, int n) {
+    int t = threadIdx.x;
+    int first = blockIdx.x * THREADS, i = first + t;
+    // TODO: copy a tile and its halo to shared memory, and add up from there.
+    if (i >= n) return;
+    int sum = 0;
+    for (int d = -RADIUS; d <= RADIUS; d++) sum += at(data, n, i + d);
+    out[i] = sum;
+}

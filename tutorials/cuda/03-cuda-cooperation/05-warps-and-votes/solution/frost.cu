@@ -1,0 +1,7 @@
+// Sets bit i % 32 of words[i / 32] if day i was below 0 degrees.
+__global__ void frost(const int *degrees, unsigned *words, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    bool cold = i < n && degrees[i] < 0;
+    unsigned word = __ballot_sync(0xffffffff, cold);
+    if (i % 32 == 0 && i < n) words[i / 32] = word;
+}
