@@ -1,0 +1,17 @@
+#define BINS 64
+
+// Counts each pixel in bin pixel / 4. The host has set the bins to 0.
+__global__ void histogram(const unsigned char *pixels, int *bins, int n) {
+    int t = threadIdx.x;
+    int first = blockIdx.x * blockDim.x + t, stride = gridDim.x * blockDim.x;
+    __shared__ int own[2 * BINS];
+    for (int b = t; b < 2 * BINS; b += blockDim.x) own[b] = 0;
+    __syncthreads();
+    int *mine = own + t % 2 * BINS;
+    for (int i = first; i < n; i += stride) atomicAdd(mine + (pixels[i] >> 2), 1);
+    __syncthreads();
+    for (int b = t; b < BINS; b += blockDim.x) {
+        int count = own[b] + own[BINS + b];
+        if (count > 0) atomicAdd(bins + b, count);
+    }
+}

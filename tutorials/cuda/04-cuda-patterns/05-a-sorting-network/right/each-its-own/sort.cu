@@ -1,0 +1,20 @@
+#define MOST 256
+
+// Sorts each block's numbers. They are a power of 2, and each has a thread.
+__global__ void sort(int *data) {
+    __shared__ int keys[MOST];
+    int t = threadIdx.x, n = blockDim.x;
+    keys[t] = data[blockIdx.x * n + t];
+    __syncthreads();
+
+    for (int size = 2; size <= n; size *= 2) {
+        for (int apart = size / 2; apart > 0; apart /= 2) {
+            int own = keys[t], other = keys[t ^ apart];
+            __syncthreads();
+            bool wants_less = ((t & size) == 0) == ((t & apart) == 0);
+            keys[t] = wants_less ? min(own, other) : max(own, other);
+            __syncthreads();
+        }
+    }
+    data[blockIdx.x * n + t] = keys[t];
+}

@@ -1,0 +1,20 @@
+#define MOST 256
+
+// Sorts each block's numbers. They are a power of 2, and each has a thread.
+__global__ void sort(int *data) {
+    __shared__ int keys[MOST];
+    int t = threadIdx.x, n = blockDim.x;
+    keys[t] = data[blockIdx.x * n + t];
+    __syncthreads();
+
+    for (int size = 2; size <= n; size *= 2) {
+        for (int apart = size / 2; apart > 0; apart /= 2) {
+            for (int i = 0; t == 0 && i < n; i++) {
+                int j = i ^ apart, a = keys[i], b = keys[j];
+                if (i < j && (a > b) == ((i & size) == 0)) keys[i] = b, keys[j] = a;
+            }
+            __syncthreads();
+        }
+    }
+    data[blockIdx.x * n + t] = keys[t];
+}

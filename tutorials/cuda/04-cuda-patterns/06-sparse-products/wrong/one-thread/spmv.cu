@@ -1,0 +1,16 @@
+#include "warp.cuh"
+
+// y = the sparse matrix times x. Each warp has one row.
+__global__ void spmv(const int *starts, const int *columns, const float *values,
+                     const float *x, float *y, int rows) {
+    int row = (blockIdx.x * blockDim.x + threadIdx.x) / 32;
+    int lane = threadIdx.x % 32;
+    if (row >= rows) return; // the whole warp leaves, or none of it
+
+    if (threadIdx.x != 0) return;
+    for (int r = row; r < min(rows, row + (int)blockDim.x / 32); r++) {
+        float sum = 0;
+        for (int e = starts[r]; e < starts[r + 1]; e++) sum += values[e] * x[columns[e]];
+        y[r] = sum;
+    }
+}

@@ -1,0 +1,18 @@
+#define UNSEEN (-1)
+
+// Finds the towns that are `ring` roads away, from those that are one road nearer.
+__global__ void expand(const int *starts, const int *neighbours, int *distance,
+                       int ring, const int *frontier, int size,
+                       int *next, int *next_size) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= size) return;
+    int from = frontier[i];
+    for (int e = starts[from]; e < starts[from + 1]; e++) {
+        int to = neighbours[e];
+        // TODO: other threads are doing the same.
+        if (distance[to] == UNSEEN) {
+            distance[to] = ring;
+            next[(*next_size)++] = to;
+        }
+    }
+}
