@@ -1,0 +1,5 @@
+heights = buffer([1, 4, 6, 2, 3, 5, 9, 7], "i32")
+peaks = buffer([-1] * 8, "i32")
+kernel("climb").launch(1, 8, args = [heights, peaks, 8])
+print("peaks:", peaks.read())
+expect(peaks.read(), [2, 2, 2, 2, 6, 6, 6, 6], "the peaks")

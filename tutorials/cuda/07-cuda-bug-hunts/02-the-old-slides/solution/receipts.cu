@@ -1,0 +1,21 @@
+#define THREADS 128
+
+// Adds up at most THREADS amounts, in one block.
+__global__ void add_up(const int *amounts, int *total, int n) {
+    int t = threadIdx.x;
+    __shared__ volatile int sums[THREADS];
+    sums[t] = t < n ? amounts[t] : 0;
+    __syncthreads();
+    for (int apart = THREADS / 2; apart > 32; apart /= 2) {
+        if (t < apart) sums[t] += sums[t + apart];
+        __syncthreads();
+    }
+
+    if (t < 32) {
+        int sum = sums[t] + sums[t + 32];
+        for (int apart = 16; apart > 0; apart /= 2) {
+            sum += __shfl_down_sync(0xffffffff, sum, apart);
+        }
+        if (t == 0) *total = sum;
+    }
+}
