@@ -34,10 +34,11 @@ func ours(t testing.TB) *Course {
 }
 
 func TestTheCourseIsLongEnough(t *testing.T) {
-	lessons := ours(t).Lessons()
-	exercises := slices.DeleteFunc(slices.Clone(lessons), func(l *Lesson) bool { return !l.Exercise })
-	if len(lessons) < 40 || len(exercises) < 32 {
-		t.Errorf("%d lessons and %d exercises, want at least 40 and 32", len(lessons), len(exercises))
+	all := ours(t).Lessons()
+	cuda := slices.DeleteFunc(slices.Clone(all), func(l *Lesson) bool { return !strings.HasPrefix(l.Number, "C") })
+	exercises := slices.DeleteFunc(slices.Clone(cuda), func(l *Lesson) bool { return !l.Exercise })
+	if len(all) < 100 || len(cuda) < 42 || len(exercises) < 38 {
+		t.Errorf("%d lessons, %d of them on CUDA with %d exercises; want at least 100, 42 and 38", len(all), len(cuda), len(exercises))
 	}
 }
 
