@@ -41,10 +41,10 @@ func (c *checkCommand) execute(ctx context.Context) event.Status {
 	}
 	p := player{
 		meshFlags: &c.meshFlags, screen: report.StandardScreen(), request: run.Request{On: run.Wasm, Mode: check},
-		open: c.openReports, review: c.review, isOutput: c.isOutput, savesFiles: c.Out != "",
+		open: c.openReports, review: c.review, isOutput: c.isOutput,
 		replayFlags: [][2]string{{"kernel", c.Kernel}, {"accepted", c.Accepted}},
 	}
-	return p.play(ctx)
+	return c.play(ctx, &p)
 }
 
 func (c *checkCommand) isOutput(name string) bool {

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"context"
 	"path/filepath"
 	"sync"
 
 	"meshplayground/cmd/playground/internal/figures"
+	"meshplayground/internal/event"
 	"meshplayground/internal/run"
 )
 
@@ -12,7 +14,13 @@ import (
 type outFlag struct {
 	Out string `placeholder:"DIR" help:"Folder for the files that the script writes, and for its plots and images as SVG and PNG."`
 	// written has the names, in the project, of the script's files. They are no change to watch for.
-	written sync.Map
+	written *sync.Map
+}
+
+// play runs a player whose saver has the folder of openFolder.
+func (o *outFlag) play(ctx context.Context, p *player) event.Status {
+	o.written, p.savesFiles = &sync.Map{}, o.Out != ""
+	return p.play(ctx)
 }
 
 // openFolder gives nil without the flag.

@@ -19,8 +19,8 @@ func (c *runCommand) execute(ctx context.Context) event.Status {
 	screen := report.StandardScreen()
 	screen.RealClock = c.On != run.Wasm
 	p := player{
-		meshFlags: &c.meshFlags, screen: screen, open: c.openFolder, isOutput: c.isSaved, savesFiles: c.Out != "",
+		meshFlags: &c.meshFlags, screen: screen, open: c.openFolder, isOutput: c.isSaved,
 		request: run.Request{On: c.On, Mode: run.Plain{State: screen.Columns != nil, Pictures: c.Out != "", Cores: runtime.GOMAXPROCS(0)}},
 	}
-	return p.play(ctx)
+	return c.play(ctx, &p)
 }
