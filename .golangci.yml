@@ -29,6 +29,11 @@ linters:
           files: ["${base-path}/internal/report/**", "!$test"]
           allow: [meshplayground/internal/report, meshplayground/internal/event]
           deny: *others
+        compare:
+          list-mode: lax
+          files: ["${base-path}/internal/compare/**", "!$test"]
+          allow: [meshplayground/internal/event]
+          deny: *others
         mesh:
           list-mode: lax
           files: ["${base-path}/internal/mesh/**", "!$test"]
@@ -97,7 +102,7 @@ linters:
         web:
           list-mode: lax
           files: ["${base-path}/web/**", "!$test"]
-          allow: [meshplayground/web, meshplayground/internal/event, meshplayground/internal/mesh, meshplayground/internal/wire, meshplayground/internal/sandbox, meshplayground/internal/run, meshplayground/internal/jobs, meshplayground/rt, meshplayground/tutorials, meshplayground/examples]
+          allow: [meshplayground/web, meshplayground/internal/compare, meshplayground/internal/event, meshplayground/internal/mesh, meshplayground/internal/wire, meshplayground/internal/sandbox, meshplayground/internal/run, meshplayground/internal/jobs, meshplayground/rt, meshplayground/tutorials, meshplayground/examples]
           deny: *others
   exclusions:
     rules:

@@ -58,7 +58,8 @@ test-toolchains: need-go need-clang-19 need-clang-22 need-gxx
 	@scripts/nvidia ptxas >/dev/null && scripts/nvidia nvcc >/dev/null
 	$(PTXAS) PLAYGROUND_CLANG=clang-19 $(GO_TEST) -tags ptxas -run Ptxas ./wasmhost/internal/conformance
 	$(PTXAS) PLAYGROUND_CLANG=clang-22 $(GO_TEST) -tags ptxas -run PtxasAcceptsThePrograms ./wasmhost/internal/conformance
-	headers="$$(scripts/nvidia headers)" && PLAYGROUND_CUDA_HEADERS="$$headers" $(GO_TEST) -tags ptxas -run TestHeadersMatchTheToolkit ./internal/cuda
+	headers="$$(scripts/nvidia headers)" && PLAYGROUND_CUDA_HEADERS="$$headers" $(GO_TEST) -tags ptxas -run 'TestHeadersMatchTheToolkit|TestOccupancyMatchesTheToolkit' ./internal/cuda
+	nvdisasm="$$(scripts/nvidia nvdisasm)" && PLAYGROUND_NVDISASM="$$nvdisasm" $(PTXAS) $(GO_TEST) -tags ptxas -run TestAssembler ./cmd/playground
 	$(NVCC) $(GO_TEST) -tags ptxas ./internal/dev/differential/nvcc
 	$(NVCC) $(GO_TEST) -run 'TestExecutable$$' ./internal/run -nvcc
 	PLAYGROUND_CLANG=clang-19 $(GO_TEST) -run 'TestCUDA$$/corpus/ok/two-streams' ./internal/run -cuda-corpus -simd '^$$'

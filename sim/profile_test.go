@@ -16,30 +16,30 @@ var costs = []struct {
 	line   string
 	counts event.Counts
 }{
-	{"g[t] = 1;", event.Counts{GlobalRequests: 1, GlobalSectors: 4, IdealSectors: 4}},
-	{"g[t + 1] = 1;", event.Counts{GlobalRequests: 1, GlobalSectors: 5, IdealSectors: 4}},
-	{"g[2 * t] = 1;", event.Counts{GlobalRequests: 1, GlobalSectors: 8, IdealSectors: 4}},
-	{"g[32 * t] = 1;", event.Counts{GlobalRequests: 1, GlobalSectors: 32, IdealSectors: 4}},
-	{"g[31 - t] = 1;", event.Counts{GlobalRequests: 1, GlobalSectors: 4, IdealSectors: 4}},
-	{"sum += g[7];", event.Counts{GlobalRequests: 1, GlobalSectors: 1, IdealSectors: 1}},
-	{"if (t < 8) g[t] = 1;", event.Counts{GlobalRequests: 1, GlobalSectors: 1, IdealSectors: 1}},
-	{"((volatile uint8_t *)g)[t] = 1;", event.Counts{GlobalRequests: 1, GlobalSectors: 1, IdealSectors: 1}},
-	{"((volatile four *)g)[t] = (four){1, 2, 3, t};", event.Counts{GlobalRequests: 1, GlobalSectors: 16, IdealSectors: 16}},
-	{"sum += mesh_rt_atom_add(g + 8 * (t % 2), 1);", event.Counts{GlobalRequests: 1, GlobalSectors: 2, IdealSectors: 1}},
-	{"s[t] = 1;", event.Counts{SharedRequests: 1, SharedWavefronts: 1}},
-	{"s[2 * t] = 1;", event.Counts{SharedRequests: 1, SharedWavefronts: 2}},
-	{"s[3 * t] = 1;", event.Counts{SharedRequests: 1, SharedWavefronts: 1}},
-	{"s[32 * t] = 1;", event.Counts{SharedRequests: 1, SharedWavefronts: 32}},
-	{"sum += s[5];", event.Counts{SharedRequests: 1, SharedWavefronts: 1}},
-	{"sum += s[t / 16 * 32];", event.Counts{SharedRequests: 1, SharedWavefronts: 2}},
-	{"((volatile uint8_t *)s)[t] = 1;", event.Counts{SharedRequests: 1, SharedWavefronts: 1}},
-	{"((volatile uint64_t *)s)[t] = 1;", event.Counts{SharedRequests: 1, SharedWavefronts: 1}},
-	{"((volatile uint64_t *)s)[2 * t] = 1;", event.Counts{SharedRequests: 1, SharedWavefronts: 2}},
-	{"for (uint32_t y = 0; y < n; y++) g[32 * t + y] = g[1024 + 32 * y + t];", event.Counts{GlobalRequests: 64, GlobalSectors: 32*4 + 32*32, IdealSectors: 256}},
+	{"g[t] = 1;", event.Counts{GlobalRequests: 1, GlobalSectors: 4, IdealSectors: 4, GlobalBytes: 128}},
+	{"g[t + 1] = 1;", event.Counts{GlobalRequests: 1, GlobalSectors: 5, IdealSectors: 4, GlobalBytes: 128}},
+	{"g[2 * t] = 1;", event.Counts{GlobalRequests: 1, GlobalSectors: 8, IdealSectors: 4, GlobalBytes: 128}},
+	{"g[32 * t] = 1;", event.Counts{GlobalRequests: 1, GlobalSectors: 32, IdealSectors: 4, GlobalBytes: 128}},
+	{"g[31 - t] = 1;", event.Counts{GlobalRequests: 1, GlobalSectors: 4, IdealSectors: 4, GlobalBytes: 128}},
+	{"sum += g[7];", event.Counts{GlobalRequests: 1, GlobalSectors: 1, IdealSectors: 1, GlobalBytes: 128}},
+	{"if (t < 8) g[t] = 1;", event.Counts{GlobalRequests: 1, GlobalSectors: 1, IdealSectors: 1, GlobalBytes: 32}},
+	{"((volatile uint8_t *)g)[t] = 1;", event.Counts{GlobalRequests: 1, GlobalSectors: 1, IdealSectors: 1, GlobalBytes: 32}},
+	{"((volatile four *)g)[t] = (four){1, 2, 3, t};", event.Counts{GlobalRequests: 1, GlobalSectors: 16, IdealSectors: 16, GlobalBytes: 512}},
+	{"sum += mesh_rt_atom_add(g + 8 * (t % 2), 1);", event.Counts{GlobalRequests: 1, GlobalSectors: 2, IdealSectors: 1, GlobalBytes: 128}},
+	{"s[t] = 1;", event.Counts{SharedRequests: 1, SharedWavefronts: 1, SharedBytes: 128}},
+	{"s[2 * t] = 1;", event.Counts{SharedRequests: 1, SharedWavefronts: 2, SharedBytes: 128}},
+	{"s[3 * t] = 1;", event.Counts{SharedRequests: 1, SharedWavefronts: 1, SharedBytes: 128}},
+	{"s[32 * t] = 1;", event.Counts{SharedRequests: 1, SharedWavefronts: 32, SharedBytes: 128}},
+	{"sum += s[5];", event.Counts{SharedRequests: 1, SharedWavefronts: 1, SharedBytes: 128}},
+	{"sum += s[t / 16 * 32];", event.Counts{SharedRequests: 1, SharedWavefronts: 2, SharedBytes: 128}},
+	{"((volatile uint8_t *)s)[t] = 1;", event.Counts{SharedRequests: 1, SharedWavefronts: 1, SharedBytes: 32}},
+	{"((volatile uint64_t *)s)[t] = 1;", event.Counts{SharedRequests: 1, SharedWavefronts: 1, SharedBytes: 256}},
+	{"((volatile uint64_t *)s)[2 * t] = 1;", event.Counts{SharedRequests: 1, SharedWavefronts: 2, SharedBytes: 256}},
+	{"for (uint32_t y = 0; y < n; y++) g[32 * t + y] = g[1024 + 32 * y + t];", event.Counts{GlobalRequests: 64, GlobalSectors: 32*4 + 32*32, IdealSectors: 256, GlobalBytes: 8192}},
 	{"for (uint32_t y = 0; y < n; y++) g[32 * y + t] = s[32 * t + y];",
-		event.Counts{GlobalRequests: 32, GlobalSectors: 128, IdealSectors: 128, SharedRequests: 32, SharedWavefronts: 32 * 32}},
+		event.Counts{GlobalRequests: 32, GlobalSectors: 128, IdealSectors: 128, SharedRequests: 32, SharedWavefronts: 32 * 32, GlobalBytes: 4096, SharedBytes: 4096}},
 	{"for (uint32_t y = 0; y < n; y++) g[32 * y + t] = s[33 * t + y];",
-		event.Counts{GlobalRequests: 32, GlobalSectors: 128, IdealSectors: 128, SharedRequests: 32, SharedWavefronts: 32}},
+		event.Counts{GlobalRequests: 32, GlobalSectors: 128, IdealSectors: 128, SharedRequests: 32, SharedWavefronts: 32, GlobalBytes: 4096, SharedBytes: 4096}},
 	{"mesh_ctx_block_barrier(c);", event.Counts{Barriers: 1}},
 }
 
@@ -83,7 +83,8 @@ func TestMemoryCounts(t *testing.T) {
 	lines := profileOf(t, task("", strings.Join(statements, "\n")))
 	for i, c := range costs {
 		got := lines[7+i].Counts
-		got.Instructions, got.ActiveLanes = 0, 0
+		// How many instructions a line takes is the compiler's choice.
+		got.Instructions, got.ActiveLanes, got.IntegerOperations = 0, 0, 0
 		want(t, c.line, got, c.counts)
 	}
 	want(t, "the addresses of a stride of 2", lines[9].Global.Offsets[:3], []int64{0, 8, 16})

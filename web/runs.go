@@ -34,7 +34,7 @@ func (s *server) request(asked wire.Run, samples bool) (run.Request, error) {
 	}
 	req := run.Request{
 		Files: asked.Files.Mesh(), Name: cmp.Or(asked.Name, "mesh"), Seed: asked.Seed, Args: asked.Args, On: asked.On, Limits: s.limits,
-		Settings: asked.Settings, Input: asked.Stdin, PTX: asked.PTX, Mode: s.mode(asked, samples),
+		Settings: asked.Settings, Input: asked.Stdin, PTX: asked.PTX, Listings: asked.Listings, SASS: asked.SASS, Mode: s.mode(asked, samples),
 	}
 	if asked.Diagnose && asked.On == run.GPU {
 		req.On = run.Wasm

@@ -37,6 +37,8 @@ type server struct {
 	course  *course
 	quotas  *quotas
 	queue   *queue.Queue
+	// comparing has room for the one comparison that may be under way.
+	comparing chan struct{}
 	// shares is nil if none are kept, and broker and fleet if no worker can come.
 	broker      *jobs.Broker
 	fleet       *fleet.Fleet
@@ -63,6 +65,7 @@ func newServer(opts Options) (*server, error) {
 		prefix:      strings.TrimSuffix("/"+strings.Trim(opts.PathPrefix, "/"), "/"),
 		quotas:      newQuotas(capacity),
 		queue:       queue.New(capacity.queueLimits()),
+		comparing:   make(chan struct{}, 1),
 		log:         opts.Log,
 		refusalLogs: rate.NewLimiter(refusalLogsPerSecond, refusalLogsPerSecond),
 	}
@@ -104,6 +107,7 @@ func (s *server) routes() http.Handler {
 	get("/api/v1/shares/{id}", s.handle(s.getShare))
 	mux.Handle("POST "+s.prefix+"/api/v1/shares", s.handle(s.postShare))
 	mux.Handle("POST "+s.prefix+"/api/v1/runs", s.handle(s.postRun))
+	mux.Handle("POST "+s.prefix+"/api/v1/comparisons", s.handle(s.postComparison))
 	mux.Handle("GET "+s.prefix+"/api/v1/socket", s.handle(s.serveSocket))
 	mux.Handle("GET "+s.prefix+"/"+worker.Route, s.handle(s.serveWorker))
 	mux.Handle(s.prefix+"/api/", s.handle(noRoute))

@@ -52,7 +52,7 @@ func (c *checkCommand) isOutput(name string) bool {
 }
 
 // review refuses a bad pattern before anything is compiled, and lets the accepted findings pass.
-func (c *checkCommand) review(source run.Source, play func(event.Sink) event.Status, sink event.Sink) event.Status {
+func (c *checkCommand) review(_ context.Context, source run.Source, play func(event.Sink) event.Status, sink event.Sink) event.Status {
 	options := accepted.Options{Path: cmp.Or(c.Accepted, c.WriteAccepted), Write: c.WriteAccepted != "", Source: textsOf(source), OneSchedule: c.Schedule != nil}
 	var err error
 	if c.Kernel != "" {

@@ -65,7 +65,7 @@ func newCommandLine() *commandLine {
 		Serve:   newServeCommand(),
 		Run:     runCommand{meshFlags: meshFlags{Limits: run.CommandLimits}},
 		Check:   checkCommand{meshFlags: meshFlags{Limits: run.CommandLimits}},
-		Profile: profileCommand{meshFlags{Limits: run.CommandLimits}},
+		Profile: profileCommand{meshFlags: meshFlags{Limits: run.CommandLimits}},
 		Build:   buildCommand{Limits: run.CommandLimits.BuildLimits},
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"meshplayground/internal/clang"
+	"meshplayground/internal/clang/ptxas"
 	"meshplayground/internal/run"
 )
 
@@ -35,7 +36,9 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("EXAMPLES", examples)
-			env.Setenv(clang.Variable, os.Getenv(clang.Variable))
+			for _, name := range []string{clang.Variable, ptxas.Variable, ptxas.DisassemblerVariable} {
+				env.Setenv(name, os.Getenv(name))
+			}
 			// Without the user's cache, each script would build CUDA's runtime library again.
 			cache, _ := os.UserCacheDir()
 			env.Setenv("XDG_CACHE_HOME", cache)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"meshplayground/cmd/playground/internal/remote"
 	"meshplayground/cmd/playground/internal/watch"
@@ -46,11 +47,13 @@ type player struct {
 	// savesFiles says that the saver takes the script's files.
 	savesFiles bool
 	// review, if set, stands between a run and all that shows or saves its events, and may change the verdict.
-	review func(source run.Source, play func(event.Sink) event.Status, sink event.Sink) event.Status
+	review func(ctx context.Context, source run.Source, play func(event.Sink) event.Status, sink event.Sink) event.Status
 	// replayFlags are the command's own flags that a replay repeats, each with its value.
 	replayFlags [][2]string
 	// stdin is what has been read for a server, which each run of a watch gets again.
 	stdin []byte
+	// keyboard, if set, gives each run its standard input.
+	keyboard func() io.Reader
 }
 
 func (p *player) play(ctx context.Context) event.Status {
@@ -126,7 +129,7 @@ func (p *player) once(ctx context.Context, source run.Source) event.Status {
 		}
 		play := func(sink event.Sink) event.Status { return p.start(ctx, source, seed, sink) }
 		if p.review != nil {
-			return p.review(source, play, sink)
+			return p.review(ctx, source, play, sink)
 		}
 		return play(sink)
 	})
@@ -149,6 +152,9 @@ func (p *player) start(ctx context.Context, source run.Source, seed uint64, sink
 	env := run.Env{Isolation: run.OwnProcess, Stdin: p.screen.Keyboard(), OnStdinWait: func() {
 		report.Remark(p.screen, "the program is waiting for its standard input (Ctrl-D ends that)")
 	}}
+	if p.keyboard != nil {
+		env.Stdin = p.keyboard()
+	}
 	switch {
 	case p.Server != "" && source.Prebuilt != "":
 		return run.Refuse(run.OnlyHere(), seed, sink)

@@ -34,7 +34,8 @@ func (p *player) onServer(ctx context.Context, request run.Request, sink event.S
 	asked := wire.Run{
 		Name: request.Name, Files: wire.FilesOf(files), Seed: request.Seed, Args: request.Args, Settings: request.Settings, Profile: request.Profiles(),
 		TimeoutMS: uint32(min(max(p.Limits.Timeout.Milliseconds(), 1), math.MaxUint32)),
-		State:     &plain.State, Pictures: &plain.Pictures,
+		Listings:  request.Listings, SASS: request.SASS,
+		State: &plain.State, Pictures: &plain.Pictures,
 	}
 	if asked.Stdin, err = p.stdinFor(files, request); err != nil {
 		return run.Refuse(err, request.Seed, sink)

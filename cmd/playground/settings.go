@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"meshplayground/cmd/playground/internal/sweep"
 	"meshplayground/internal/event"
 	"meshplayground/internal/mesh"
 )
@@ -17,7 +18,11 @@ type compilerFlags struct {
 }
 
 func (f *compilerFlags) settings(args []string) mesh.Settings {
-	return mesh.Settings{Arch: f.Arch, Defines: f.Define, IncludeDirs: f.IncludeDir, Includes: f.Include, Args: args}
+	var defines []string
+	for _, define := range f.Define {
+		defines = append(defines, sweep.Unescape(define))
+	}
+	return mesh.Settings{Arch: f.Arch, Defines: defines, IncludeDirs: f.IncludeDir, Includes: f.Include, Args: args}
 }
 
 // checkWords refuses a program's argument that does not follow --, since it is more likely meant as a second source.
@@ -38,6 +43,12 @@ func withPaths(e event.Event) event.Event {
 		for i := range profile.Lines {
 			profile.Lines[i].File = strings.ReplaceAll(profile.Lines[i].File, mesh.Up+"/", "../")
 		}
+		if profile.Against != nil {
+			spellPlaces(profile.Against)
+		}
+		for i := range profile.Code {
+			spellPlace(&profile.Code[i].Place)
+		}
 		e.Profile = &profile
 	}
 	if e.Finding == nil {
@@ -51,4 +62,20 @@ func withPaths(e event.Event) event.Event {
 	}
 	e.Finding = &f
 	return e
+}
+
+func spellPlaces(c *event.Comparison) {
+	for _, line := range c.Lines {
+		spellPlace(line.Before)
+		spellPlace(line.After)
+	}
+	for _, hunk := range c.PTX {
+		spellPlace(hunk.Place)
+	}
+}
+
+func spellPlace(at *event.Place) {
+	if at != nil {
+		at.File = strings.ReplaceAll(at.File, mesh.Up+"/", "../")
+	}
 }

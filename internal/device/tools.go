@@ -68,6 +68,8 @@ type Mark any
 // Profiler counts what source lines cost.
 type Profiler interface {
 	Profile() *event.Profile
+	// PTX returns the modules of the profile's kernels, by their names.
+	PTX() map[string][]byte
 }
 
 // Debugger records a run, and steps through it in both directions. The run may pause before any Advance, to be debugged and go on later.

@@ -75,7 +75,7 @@ func (p *Picture) check() error {
 func (p *Profile) check() error {
 	for _, l := range p.Lines {
 		least := min(int64(l.Line), l.Instructions, l.ActiveLanes, l.GlobalRequests, l.GlobalSectors, l.IdealSectors,
-			l.SharedRequests, l.SharedWavefronts, l.Barriers, l.BarrierWait)
+			l.SharedRequests, l.SharedWavefronts, l.Barriers, l.BarrierWait, l.GlobalBytes, l.SharedBytes, l.FloatOperations, l.IntegerOperations)
 		if least < 0 {
 			return errors.New("a profile's line or count is negative")
 		}

@@ -3,6 +3,16 @@ package event
 // Profile is what a run's source lines cost, under NVIDIA's documented rules. It is counts, and no GPU's time.
 type Profile struct {
 	Lines []ProfileLine `json:"lines"`
+	// Kernels are in the order of their first launches.
+	Kernels []KernelProfile `json:"kernels,omitempty"`
+	// Listings are set if the request asks for them.
+	Listings *Listings `json:"listings,omitempty"`
+	// Note says in a line why registers, SASS or listings are missing.
+	Note string `json:"note,omitempty"`
+	// The command adds these for its report. No run sends them.
+	Against *Comparison `json:"-"`
+	Sweep   []Variant   `json:"-"`
+	Code    []LineCode  `json:"-"`
 	// Work is set only in a strict check, and there unless the run was TooLong to follow.
 	Work    []Work `json:"work,omitempty"`
 	TooLong bool   `json:"too_long,omitempty"`
@@ -39,6 +49,12 @@ type Counts struct {
 	// Barriers counts warps at a block barrier, and BarrierWait the simulated nanoseconds for which they waited.
 	Barriers    int64 `json:"barriers"`
 	BarrierWait int64 `json:"barrier_wait_ns"`
+	// GlobalBytes and SharedBytes are what the lanes have read and written, however many of them asked for the same.
+	GlobalBytes int64 `json:"global_bytes"`
+	SharedBytes int64 `json:"shared_bytes"`
+	// These are the lanes' arithmetic, in which a multiply-add is two.
+	FloatOperations   int64 `json:"float_operations"`
+	IntegerOperations int64 `json:"integer_operations"`
 }
 
 // Add adds other's counts.
@@ -48,7 +64,20 @@ func (c *Counts) Add(other Counts) {
 		c.GlobalRequests + other.GlobalRequests, c.GlobalSectors + other.GlobalSectors, c.IdealSectors + other.IdealSectors,
 		c.SharedRequests + other.SharedRequests, c.SharedWavefronts + other.SharedWavefronts,
 		c.Barriers + other.Barriers, c.BarrierWait + other.BarrierWait,
+		c.GlobalBytes + other.GlobalBytes, c.SharedBytes + other.SharedBytes,
+		c.FloatOperations + other.FloatOperations, c.IntegerOperations + other.IntegerOperations,
 	}
+}
+
+// Moved is the bytes of the sectors.
+func (c Counts) Moved() int64 { return SectorBytes * c.GlobalSectors }
+
+// PerByte divides by the bytes moved. It is 0 if there are none.
+func (c Counts) PerByte(operations int64) float64 {
+	if c.Moved() == 0 {
+		return 0
+	}
+	return float64(operations) / float64(c.Moved())
 }
 
 // Total leaves out the runtime's lines.

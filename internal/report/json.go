@@ -30,8 +30,12 @@ type Summary struct {
 	// Accepted counts the findings that are marked so, and UncheckedKernels those that --kernel has left out.
 	Accepted         int `json:"accepted,omitempty"`
 	UncheckedKernels int `json:"unchecked_kernels,omitempty"`
-	// Lines are a profile's.
-	Lines []event.ProfileLine `json:"lines,omitzero"`
+	// These are a profile's.
+	Lines   []event.ProfileLine   `json:"lines,omitzero"`
+	Kernels []event.KernelProfile `json:"kernels,omitempty"`
+	Against *event.Comparison     `json:"against,omitempty"`
+	Sweep   []event.Variant       `json:"sweep,omitempty"`
+	Note    string                `json:"note,omitempty"`
 	// Cases are a grade's.
 	Cases []*event.Case `json:"cases,omitempty"`
 }
@@ -56,7 +60,7 @@ func (s *Summary) Add(e event.Event) {
 			s.Accepted++
 		}
 	case e.Profile != nil:
-		s.Lines = e.Profile.Lines
+		s.Lines, s.Kernels, s.Against, s.Sweep, s.Note = e.Profile.Lines, e.Profile.Kernels, e.Profile.Against, e.Profile.Sweep, e.Profile.Note
 	case e.Case != nil:
 		s.Cases = append(s.Cases, e.Case)
 	case e.Plot != nil:

@@ -38,6 +38,8 @@ type Screen struct {
 	Columns func() int
 	// RealClock says that the device's time is not simulated, and so not worth showing.
 	RealClock bool
+	// DiffLines is how much of a comparison's diff of the PTX is shown.
+	DiffLines int
 	// typing counts the reads of the Keyboard that are under way. It may be nil.
 	typing *atomic.Int32
 }
@@ -149,7 +151,7 @@ func (t *Terminal) Show(e event.Event) {
 		t.say(t.palette.finding(e.Finding) + t.palette.repeats(e.Finding, t.replay))
 		t.replay = cmp.Or(e.Finding.Replay, t.replay)
 	case e.Profile != nil:
-		_, _ = t.stdout.WriteString(profileTable(e.Profile))
+		_, _ = t.stdout.WriteString(profileText(e.Profile, t.screen.DiffLines))
 	case e.Plot != nil:
 		t.say(sparkline(e.Plot))
 	case e.Restart != nil:

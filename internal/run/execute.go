@@ -248,6 +248,7 @@ func (x *execution) scriptEnv() (env script.Env, endWatch func()) {
 	env = script.Env{
 		Seed:      s.Seed,
 		Args:      x.req.Args,
+		Defines:   x.settings().Defines,
 		Print:     func(line string) error { return s.Output("", line) },
 		Expect:    s.Expect,
 		Plot:      s.Plot,

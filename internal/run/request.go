@@ -47,6 +47,9 @@ type Request struct {
 	Level clang.Level `json:"level,omitempty"`
 	// PTX asks for each program's PTX in its Build event.
 	PTX bool `json:"ptx,omitempty"`
+	// Listings and SASS ask for those parts of a plain run's Profile.
+	Listings bool `json:"listings,omitempty"`
+	SASS     bool `json:"sass,omitempty"`
 	// Modules, if set, hold each program's PTX by its name, from a BuildOnly run of the same files.
 	// The run then needs no clang, and does not repeat that one's warnings.
 	Modules map[string][]byte `json:"modules,omitempty"`

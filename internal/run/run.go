@@ -90,6 +90,9 @@ type Env struct {
 // and the wait counts as the run's time. Ending ctx interrupts the run, with a finding that says where the
 // threads were, unless it is Confined, and so is killed at once. None of its processes is left on return.
 func Run(ctx context.Context, req Request, env Env, sink event.Sink) event.Status {
+	if req.AsPlain().Profile {
+		req, sink = withAssembly(ctx, req, env.Gate, sink)
+	}
 	s := newStream(req, sink)
 	switch {
 	case req.Prebuilt != "" && (env.Isolation == Confined || req.On != "" && req.On != Wasm || req.Debugs()):

@@ -34,9 +34,12 @@ type Run struct {
 	Pictures *bool `json:"pictures,omitempty"`
 	Record   bool  `json:"record,omitempty"`
 	PTX      bool  `json:"ptx,omitempty"`
-	Diagnose bool  `json:"diagnose,omitempty"`
-	Live     bool  `json:"live,omitempty"`
-	Keep     bool  `json:"keep,omitempty"`
+	// Listings and SASS ask for those parts of the profile.
+	Listings bool `json:"listings,omitempty"`
+	SASS     bool `json:"sass,omitempty"`
+	Diagnose bool `json:"diagnose,omitempty"`
+	Live     bool `json:"live,omitempty"`
+	Keep     bool `json:"keep,omitempty"`
 	// Check, if set, makes the run a check, which has no samples or history and does not stay up.
 	Check *Check `json:"check,omitempty"`
 	// Grade, if set, is the ID of the lesson that the files answer. The lesson and the server then choose all but PTX and TimeoutMS.
@@ -139,6 +142,12 @@ type Error struct {
 	Hint    string `json:"hint,omitempty"`
 	// Stopping says that the server is shutting down, so the client has done nothing wrong and may connect again.
 	Stopping bool `json:"stopping,omitempty"`
+}
+
+// Profiles asks how one profile differs from a baseline's. Each should have its Listings.
+type Profiles struct {
+	Before event.Profile `json:"before"`
+	After  event.Profile `json:"after"`
 }
 
 // Share is a mesh to be shared, or one that was.

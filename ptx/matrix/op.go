@@ -49,6 +49,14 @@ type Op struct {
 	rounding                string
 }
 
+// Operations is one lane's share of a product: a multiplication and an addition for each term of each of its results.
+func (o *Op) Operations() int {
+	if o.Kind != Multiply {
+		return 0
+	}
+	return 2 * len(o.D.places) * o.A.Length
+}
+
 type shape struct{ m, n, k int }
 
 // modifiers are those of an opcode that are yet to be understood.

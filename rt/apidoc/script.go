@@ -51,6 +51,7 @@ var scriptNames = [][2]string{
 	{`sprintf(format, ...)`, "Returns a string, by C's formats."},
 	{`sleep(ms)`, "Lets the mesh run for so many milliseconds of simulated time."},
 	{`args`, "A dict of strings, from --arg K=V."},
+	{`defines`, "A dict of strings, from -D NAME=VALUE and cuda.toml."},
 	{`seed`, "The run's seed."},
 	{`rand_ints(n, lo, hi)`, "Returns n ints from lo up to, but not including, hi. The seed decides them."},
 	{`rand_floats(n, lo=0, hi=1)`, "Returns n floats from lo up to, but not including, hi. The seed decides them."},

@@ -35,6 +35,8 @@ type Instruction struct {
 	Barrier   bool
 	// Copies marks a cp.async.
 	Copies bool
+	// These count the arithmetic of one lane.
+	FloatOperations, IntegerOperations int
 }
 
 // Tracing is what the debugger needs to know of a whole program.

@@ -64,6 +64,7 @@ func (r *run) predeclare() starlark.StringDict {
 		_ = args.SetKey(starlark.String(key), starlark.String(r.env.Args[key])) // a string is hashable
 	}
 	names := starlark.StringDict{"args": args, "seed": starlark.MakeUint64(r.env.Seed), "math": mathModule()}
+	names["defines"] = definesOf(r.env.Defines)
 	// Starlark records the line of our names but not of its own, and "while True" may have no other.
 	names["True"] = starlark.True
 	names[repeatName] = starlark.NewBuiltin(repeatName, r.checkRepeat)

@@ -23,6 +23,8 @@ import (
 type Env struct {
 	Seed uint64
 	Args map[string]string
+	// Defines are the compiler's macros, each NAME or NAME=VALUE.
+	Defines []string
 	// Print takes one line, without its newline.
 	Print func(line string) error
 	// Expect takes the outcome of each expect, and its finding unless it held.

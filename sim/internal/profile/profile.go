@@ -89,7 +89,8 @@ func (p *Profiler) Observe(context int, how device.Access, bytes device.Range) {
 func (p *Profiler) Profile() *event.Profile {
 	profile := &event.Profile{Lines: []event.ProfileLine{}}
 	for _, counts := range p.programs {
-		counts.addTo(profile, counts.kernel.Module.File, counts.kernel.TaskLoop)
+		total := counts.addTo(profile, counts.kernel.Module.File, counts.kernel.TaskLoop)
+		counts.addKernel(profile, total)
 	}
 	switch {
 	case p.flow == nil:
@@ -106,6 +107,9 @@ type program struct {
 	// heading is the name under which its lines are listed. Persistent kernels have none, and share one list.
 	name, heading string
 	kernel        *code.Kernel
+	// entry is its name in the PTX.
+	entry    string
+	launches event.Launches
 	// lines are by lanes.Instruction.Line.
 	lines []*event.ProfileLine
 	// barriers are by file and line.
@@ -130,6 +134,8 @@ func (p *program) count(r *lanes.Region, rows []lanes.Row) {
 			in := &block.Code[i]
 			line := p.line(in)
 			line.Instructions, line.ActiveLanes = line.Instructions+1, line.ActiveLanes+active
+			line.FloatOperations += active * int64(in.FloatOperations)
+			line.IntegerOperations += active * int64(in.IntegerOperations)
 			if a := &r.Accesses[in.Row]; in.Rows > 0 && a.Kind <= lanes.Reduction {
 				request(line, &rows[in.Row], in.Rows*int(a.Bytes), a.Kind != lanes.Load)
 			}
@@ -155,12 +161,12 @@ func request(line *event.ProfileLine, row *lanes.Row, bytes int, write bool) {
 	}
 	if global != 0 {
 		cost, ideal := sectors(&row.Pointer, global, bytes)
-		line.Add(event.Counts{GlobalRequests: 1, GlobalSectors: int64(cost), IdealSectors: int64(ideal)})
+		line.Add(event.Counts{GlobalRequests: 1, GlobalSectors: int64(cost), IdealSectors: int64(ideal), GlobalBytes: int64(global.Count() * bytes)})
 		keepWorst(&line.Global, global, cost, ideal)
 	}
 	if shared != 0 {
 		cost := wavefronts(&row.Pointer, shared, bytes)
-		line.Add(event.Counts{SharedRequests: 1, SharedWavefronts: int64(cost)})
+		line.Add(event.Counts{SharedRequests: 1, SharedWavefronts: int64(cost), SharedBytes: int64(shared.Count() * bytes)})
 		keepWorst(&line.Shared, shared, cost, 1)
 	}
 }
@@ -193,7 +199,8 @@ func (p *program) countWait(at event.Place, waited int64) {
 }
 
 // addTo adds the program's lines to a profile, which may have some from a shared header. loop is where its loop over tasks is.
-func (p *program) addTo(profile *event.Profile, file string, loop event.Place) {
+// It returns the total of those that are not the runtime's.
+func (p *program) addTo(profile *event.Profile, file string, loop event.Place) (total event.Counts) {
 	for _, counted := range p.lines {
 		if counted == nil {
 			continue
@@ -204,6 +211,9 @@ func (p *program) addTo(profile *event.Profile, file string, loop event.Place) {
 		}
 		line.Kernel, line.File = p.heading, cmp.Or(line.File, file)
 		line.Runtime = inRuntime(event.Place{File: line.File, Line: line.Line}, loop)
+		if !line.Runtime {
+			total.Add(line.Counts)
+		}
 		at, known := slices.BinarySearchFunc(profile.Lines, line, func(a, b event.ProfileLine) int {
 			return cmp.Or(cmp.Compare(a.Kernel, b.Kernel), cmp.Compare(a.File, b.File), a.Line-b.Line)
 		})
@@ -215,6 +225,7 @@ func (p *program) addTo(profile *event.Profile, file string, loop event.Place) {
 		first.Add(line.Counts)
 		first.Global, first.Shared = cmp.Or(first.Global, line.Global), cmp.Or(first.Shared, line.Shared)
 	}
+	return total
 }
 
 func inRuntime(at, loop event.Place) bool {

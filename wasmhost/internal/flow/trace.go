@@ -60,6 +60,7 @@ func (p *Program) describeTrace(module *ptxtree.Module) {
 		}
 		out := lanes.Instruction{At: in.At, Place: in.Place, Line: lines[line], Barrier: in.Op == "bar" || in.Op == "barrier"}
 		out.Copies = in.IsCopy()
+		out.FloatOperations, out.IntegerOperations = in.Operations()
 		if row, logged := p.rows[in]; logged {
 			out.Row, out.Rows = row, in.Width()
 		}

@@ -51,6 +51,17 @@ export interface Allocation extends Place {
   freed_ns?: number;
 }
 
+/** event.Assembly */
+export interface Assembly {
+  registers: number;
+  static_shared_bytes: number;
+  barriers: number;
+  stack_bytes: number;
+  spill_store_bytes: number;
+  spill_load_bytes: number;
+  sass?: CodeLine[];
+}
+
 /** event.Breakpoint */
 export interface Breakpoint {
   file: string;
@@ -134,6 +145,13 @@ export interface Checked {
   line: number;
 }
 
+/** event.CodeLine */
+export interface CodeLine {
+  text: string;
+  file?: string;
+  line?: number;
+}
+
 /** wire.Command */
 export interface Command {
   v: number;
@@ -179,6 +197,18 @@ export interface ControlFields {
   debug?: DebugCommand;
 }
 
+/** event.CountChange */
+export interface CountChange extends CountName {
+  before: number;
+  after: number;
+}
+
+/** event.CountName */
+export interface CountName {
+  count: string;
+  title: string;
+}
+
 /** event.Counts */
 export interface Counts {
   instructions: number;
@@ -190,6 +220,10 @@ export interface Counts {
   shared_wavefronts: number;
   barriers: number;
   barrier_wait_ns: number;
+  global_bytes: number;
+  shared_bytes: number;
+  float_operations: number;
+  integer_operations: number;
 }
 
 /** tutorials.Course */
@@ -364,6 +398,13 @@ export interface History {
   lost?: Lost[];
 }
 
+/** event.Hunk */
+export interface Hunk {
+  function: string;
+  place?: Place;
+  lines: string[];
+}
+
 /** event.Image */
 export interface Image {
   id: number;
@@ -392,10 +433,38 @@ export interface InputState {
   waiting: string | null;
 }
 
+/** event.KernelChange */
+export interface KernelChange {
+  before?: string;
+  after?: string;
+  changes: CountChange[];
+}
+
+/** event.KernelProfile */
+export interface KernelProfile extends Counts {
+  name: string;
+  module: string;
+  entry: string;
+  arch: number;
+  bytes_moved: number;
+  float_operations_per_byte: number;
+  integer_operations_per_byte: number;
+  launches: Launches[] | null;
+  assembly?: Assembly;
+}
+
 /** event.LaneGroup */
 export interface LaneGroup extends Place {
   mask: number;
   state: "running" | "masked" | "barrier" | "spinning" | "done" | "exited";
+}
+
+/** event.Launches */
+export interface Launches {
+  count: number;
+  threads: number;
+  dynamic_shared_bytes: number;
+  occupancy?: Occupancy;
 }
 
 /** tutorials.Lesson */
@@ -412,6 +481,22 @@ export interface Lesson extends Heading {
   solution?: Solution;
   budget?: Budget;
   cases?: Case[];
+}
+
+/** event.LineChange */
+export interface LineChange {
+  kernel?: string;
+  before?: Place;
+  after?: Place;
+  source: string;
+  edit?: "added" | "removed" | "edited";
+  changes: CountChange[];
+}
+
+/** event.Listings */
+export interface Listings {
+  sources: Record<string, string> | null;
+  ptx: Record<string, string> | null;
 }
 
 /** event.Mode */
@@ -471,6 +556,14 @@ export interface NodeState {
   busy_ns: number;
 }
 
+/** event.Occupancy */
+export interface Occupancy {
+  blocks: number;
+  warps: number;
+  most_warps: number;
+  limited_by: ("warps" | "blocks" | "registers" | "shared memory" | "barriers")[] | null;
+}
+
 /** wire.Online */
 export interface Online extends Worker {
   places: number;
@@ -527,8 +620,21 @@ export interface Plot {
 /** event.Profile */
 export interface Profile {
   lines: ProfileLine[] | null;
+  kernels?: KernelProfile[];
+  listings?: Listings;
+  note?: string;
   work?: Work[];
   too_long?: boolean;
+}
+
+/** event.Comparison */
+export interface ProfileComparison {
+  total: CountChange[];
+  kernels: KernelChange[];
+  lines: LineChange[];
+  columns: CountName[];
+  ptx: Hunk[];
+  unlisted?: boolean;
 }
 
 /** event.ProfileLine */
@@ -540,6 +646,12 @@ export interface ProfileLine extends Counts {
   runtime?: boolean;
   global?: Addresses;
   shared?: Addresses;
+}
+
+/** wire.Profiles */
+export interface Profiles {
+  before: Profile;
+  after: Profile;
 }
 
 /** event.ProgramLayout */
@@ -738,6 +850,8 @@ export interface RunRequest {
   pictures?: boolean;
   record?: boolean;
   ptx?: boolean;
+  listings?: boolean;
+  sass?: boolean;
   diagnose?: boolean;
   live?: boolean;
   keep?: boolean;

@@ -15,7 +15,7 @@ const REQUESTS: [mode: RunMode, backend: string, fields: object][] = [
   [{ kind: "compare", on: "gpu" }, "gpu", { record: true }],
   [{ kind: "check", check: { first: 5, schedules: 1 } }, "wasm", { check: { first: 5, schedules: 1 } }],
   [{ kind: "grade", lesson: "a/b" }, "wasm", { grade: "a/b" }],
-  [{ kind: "profile" }, "wasm", { profile: true, traces: false, pictures: false }],
+  [{ kind: "profile" }, "wasm", { profile: true, listings: true, traces: false, pictures: false }],
   [DEBUG, "wasm", { debug: { schedule: 2 } }],
 ];
 

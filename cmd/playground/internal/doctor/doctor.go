@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 
 	"meshplayground/internal/clang"
+	"meshplayground/internal/clang/ptxas"
 	"meshplayground/internal/device/gpu"
 	"meshplayground/internal/event"
 	"meshplayground/internal/mesh"
@@ -64,6 +65,7 @@ func Examine(ctx context.Context, w io.Writer) event.Status {
 	}
 
 	examineGPUs(line)
+	examineAssembler(line)
 
 	meshFiles := mesh.Files{"trial.c": []byte(trialProgram), "host.star": []byte(trialScript), "program.toml": nil}
 	if finding := trial(ctx, meshFiles, run.Plain{}); finding != nil {
@@ -99,6 +101,16 @@ func examineGPUs(line func(verdict, subject, detail string)) {
 	}
 	if finding, ok := errors.AsType[*event.Finding](err); ok {
 		line("", "", finding.Hint)
+	}
+}
+
+// examineAssembler never fails, since a profile can do without it.
+func examineAssembler(line func(verdict, subject, detail string)) {
+	tools := ptxas.Find()
+	if advice := tools.Advice(); advice != "" {
+		line("absent", "assembler", advice)
+	} else {
+		line("ok", "assembler", fmt.Sprintf("a profile uses %s and %s", tools.Assembler, tools.Disassembler))
 	}
 }
 

@@ -6,6 +6,9 @@ import type {
   Example,
   Finding,
   Lesson,
+  Profile,
+  ProfileComparison,
+  Profiles,
   Reference,
   Refusal,
   RunRequest,
@@ -65,6 +68,21 @@ export class Api {
   async diagnose({ name, files }: Content, signal: AbortSignal): Promise<Finding[]> {
     const messages = await this.run({ name, files: Object.fromEntries(files), diagnose: true }, signal);
     return messages.flatMap(({ finding }) => finding ?? []);
+  }
+
+  async compare(before: Profile, after: Profile): Promise<ProfileComparison> {
+    const profiles: Profiles = { before, after };
+    return (await this.#fetch("comparisons", { method: "POST", body: JSON.stringify(profiles) })).json();
+  }
+
+  /** Profiles a mesh for the SASS of its kernels. */
+  async assemble({ name, files, layout: { seed } }: Content, signal: AbortSignal): Promise<Profile> {
+    const request = { name, files: Object.fromEntries(files), seed, profile: true, sass: true };
+    const messages = await this.run(request, signal);
+    const profile = messages.find((message) => message.profile)?.profile;
+    if (profile) return profile;
+    const error = messages.find(({ finding }) => finding?.severity === "error")?.finding;
+    throw new Error(`There is no SASS: ${error?.message ?? "the run was cut short"}.`);
   }
 
   /** Runs over HTTP and returns all the messages at once. This leaves the websocket's run undisturbed. */

@@ -16,6 +16,7 @@ const RESULTS = {
 };
 const PREDECLARED = new Map([
   ["args", "dict"],
+  ["defines", "dict"],
   ["math", "other"],
 ]);
 /** How far a value is followed from one variable to another. */

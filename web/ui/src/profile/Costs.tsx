@@ -17,6 +17,7 @@ import {
   totalOf,
   wastedSectors,
 } from "../state/costs";
+import { Kernels } from "./Kernels";
 import { Banks, Sectors } from "./Request";
 
 const SHOWN_LINES = 200;
@@ -193,6 +194,7 @@ export function Costs({
       {all.length > lines.length && (
         <p class="costs-note muted">{`${count(all.length - lines.length)} more lines cost less.`}</p>
       )}
+      <Kernels profile={profile} />
     </Panel>
   );
 }

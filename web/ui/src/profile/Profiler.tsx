@@ -5,11 +5,12 @@ import { count } from "../format";
 import { Findings } from "../panels/finding/Findings";
 import { Output } from "../panels/Output";
 import { Places } from "../panels/PlaceLink";
-import type { Budget, Place } from "../protocol";
+import type { Budget, Place, Profile } from "../protocol";
 import { editedSinceRun, type State } from "../state/app";
 import { spending } from "../state/costs";
 import type { Run } from "../state/run";
 import { type Summary, summarize } from "../state/summary";
+import { Changes } from "./Changes";
 import { Costs } from "./Costs";
 
 interface Props {
@@ -22,6 +23,11 @@ interface Props {
 export function Profiler({ playground, state, run, budget = {} }: Props) {
   const { tone, title, detail } = summarizeProfile(run, budget);
   const jump = (to: Place) => playground.dispatch({ type: "jumped", to });
+  const { profile } = run;
+  const { baseline, shown } = state;
+  const failed = run.end?.status !== 0 || run.end.stopped === true;
+  const pin = (profile: Profile) =>
+    playground.dispatch({ type: "pinned", baseline: { profile, title: shown.title, failed } });
   // Errors go above the costs, except failed expects: an exercise starts with those, and they must not push its costs
   // out of view.
   const urgent = run.findings.some(({ severity, kind }) => severity === "error" && kind !== "expect");
@@ -33,20 +39,28 @@ export function Profiler({ playground, state, run, budget = {} }: Props) {
           <span class={`sign ${tone}`} aria-hidden="true" />
           <strong>{title}</strong> <span class="muted">{detail}</span>
         </p>
-        {editedSinceRun(state) && (
-          <div class="report-tools">
-            <span class="edited">Edited since</span>
-            <button type="button" class="button small" onClick={playground.profile}>
-              Count again
+        <div class="report-tools">
+          {editedSinceRun(state) && (
+            <>
+              <span class="edited">Edited since</span>
+              <button type="button" class="button small" onClick={playground.profile}>
+                Count again
+              </button>
+            </>
+          )}
+          {profile && run.end && profile !== baseline?.profile && (
+            <button type="button" class="button small" onClick={() => pin(profile)}>
+              Pin as baseline
             </button>
-          </div>
-        )}
+          )}
+        </div>
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it */}
       <div class="report-body" tabIndex={0}>
         <Places.Provider value={{ files: state.shown.files, jump }}>
           {urgent && findings}
-          {run.profile && <Costs playground={playground} state={state} profile={run.profile} />}
+          {profile && baseline && <Changes playground={playground} baseline={baseline} profile={profile} />}
+          {profile && <Costs playground={playground} state={state} profile={profile} />}
           {!urgent && findings}
           {run.printed > 0 && <Output scene={{ run, moment: { outputs: run.printed }, past: false }} />}
         </Places.Provider>

@@ -6,6 +6,7 @@ import type { Place } from "../protocol";
 import type { Compiled } from "../state/app";
 import { comesFrom, describeLine, isStale, listing } from "./listing";
 import { sourcesOf } from "./parse";
+import { type Assemble, SassListing } from "./SassListing";
 import { Sources } from "./sources";
 import { type Listener, Viewer } from "./viewer";
 
@@ -19,6 +20,7 @@ interface Props {
   listener: Listener;
   compiling: boolean;
   onRun(): void;
+  assemble: Assemble;
 }
 
 export function PtxPane(props: Props) {
@@ -39,7 +41,9 @@ export function PtxPane(props: Props) {
   );
 }
 
-function Listing({ compiled, files, line, instruction, listener, onRun }: Props & { compiled: Compiled }) {
+function Listing(props: Props & { compiled: Compiled }) {
+  const { compiled, files, line, instruction, listener, onRun, assemble } = props;
+  const [withSass, setWithSass] = useState(false);
   const parent = useRef<HTMLDivElement>(null);
   const viewer = useRef<Viewer | null>(null);
   const [folded, setFolded] = useState(true);
@@ -55,14 +59,14 @@ function Listing({ compiled, files, line, instruction, listener, onRun }: Props 
   const linked = isCurrent(line) && at === undefined ? line : undefined;
   const latest = useRef({ listener, isCurrent });
   latest.current = { listener, isCurrent };
+  const ofCurrent: Listener = {
+    pointed: (place) => latest.current.listener.pointed(latest.current.isCurrent(place) ? place : undefined),
+    chosen: (place) => latest.current.isCurrent(place) && latest.current.listener.chosen(place),
+  };
 
   useLayoutEffect(() => {
     if (!parent.current) return;
-    viewer.current = new Viewer(parent.current, {
-      pointed: (place) =>
-        latest.current.listener.pointed(latest.current.isCurrent(place) ? place : undefined),
-      chosen: (place) => latest.current.isCurrent(place) && latest.current.listener.chosen(place),
-    });
+    viewer.current = new Viewer(parent.current, ofCurrent);
     return () => viewer.current?.destroy();
   }, []);
   useLayoutEffect(() => viewer.current?.show(rows), [rows]);
@@ -109,8 +113,26 @@ function Listing({ compiled, files, line, instruction, listener, onRun }: Props 
         <button type="button" class="button quiet small" onClick={() => setFolded(!folded)}>
           {folded ? "Unfold all" : "Fold all"}
         </button>
+        <button
+          type="button"
+          class="button quiet small"
+          title="The GPU's machine code, which NVIDIA's assembler makes of the PTX"
+          aria-pressed={withSass}
+          onClick={() => setWithSass(!withSass)}
+        >
+          SASS
+        </button>
       </div>
-      <div class="editor" ref={parent} />
+      <div class="ptx-listings">
+        <div class="editor" ref={parent} />
+        {withSass && (
+          <SassListing
+            files={compiled.files}
+            listener={ofCurrent}
+            {...{ source, program, linked, assemble }}
+          />
+        )}
+      </div>
     </>
   );
 }

@@ -71,12 +71,14 @@ export function listing(ptx: string, source: Sources): Row[] {
       }
       const { place } = ofLine[0];
       const callers = rows.at(-1)?.callers ?? [];
-      const text =
-        place && `// ${formatPlace(place)}  ${source.line(place).trim().slice(0, QUOTED_CHARACTERS)}`;
-      if (text) rows.splice(at, 0, { kind: "heading", text, place, callers });
+      if (place) rows.splice(at, 0, { kind: "heading", text: heading(place, source), place, callers });
     }
   }
   return rows;
+}
+
+export function heading(place: Place, source: Sources): string {
+  return `// ${formatPlace(place)}  ${source.line(place).trim().slice(0, QUOTED_CHARACTERS)}`;
 }
 
 /** Whether a row was made for a source line, or for a function that the line calls. */

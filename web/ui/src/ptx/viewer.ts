@@ -40,6 +40,7 @@ export class Viewer {
   constructor(
     parent: HTMLElement,
     private readonly listener: Listener,
+    private readonly language: "PTX" | "SASS" = "PTX",
   ) {
     this.#view = new EditorView({ parent, extensions: basics });
   }
@@ -53,11 +54,11 @@ export class Viewer {
       basics,
       ptxLanguage,
       currentLine,
-      helpOnHover(explainAt),
+      this.language === "PTX" ? helpOnHover(explainAt) : [],
       EditorState.readOnly.of(true),
       EditorView.decorations.of(Decoration.set(looks)),
       // The cursor needs an editable element, but a phone need not show its keyboard.
-      EditorView.contentAttributes.of({ "aria-label": "PTX listing", inputmode: "none" }),
+      EditorView.contentAttributes.of({ "aria-label": `${this.language} listing`, inputmode: "none" }),
       codeFolding({ placeholderText: "show" }),
       foldGutter({ openText: "▾", closedText: "▸" }),
       foldService.of(({ doc }, from) => this.#foldAt(doc, doc.lineAt(from).number) ?? null),

@@ -10,6 +10,7 @@ import type { Backend, Message } from "../messages";
 import type { Breakpoint, Example, Finding, Place } from "../protocol";
 import { type BreakpointAction, followEdit, reduceBreakpoints } from "./breakpoints";
 import { type Comparison, isUnderWay } from "./comparison";
+import type { Baseline } from "./costs";
 import { type Edits, editsBetween } from "./edits";
 import { afterRun, type MachineAction, type Machines, NO_MACHINES, reduceMachines } from "./machines";
 import { filesFor, isCheck, type RunMode } from "./mode";
@@ -43,6 +44,8 @@ export interface State {
   readonly givenFiles?: Files;
   /** The line of the profile whose addresses are shown. */
   readonly profiledLine?: Place & { readonly kernel?: string };
+  /** It stays pinned when another mesh is shown, so that two can be compared. */
+  readonly baseline?: Baseline;
   /** The debugger's state, if the run's mode is "debug". The breakpoints are kept apart, since they outlast it. */
   readonly session?: Session;
   readonly breakpoints?: readonly Breakpoint[];
@@ -111,6 +114,7 @@ export type Action =
   | BreakpointAction
   | SessionAction
   | { type: "lineChosen"; line?: Place }
+  | { type: "pinned"; baseline?: Baseline }
   /** A run has been sent to the server. */
   | { type: "ran"; id: number; mode: RunMode }
   | { type: "comparedRunChosen"; on: Backend }
@@ -261,6 +265,8 @@ export function reduce(state: State, action: Action): State {
       return state.session ? withSession(state, reduceSession(state.session, action)) : state;
     case "lineChosen":
       return { ...withOpen(state, action.line?.file), profiledLine: action.line };
+    case "pinned":
+      return { ...state, baseline: action.baseline };
 
     case "ran":
       return startRun(state, newRun(action.id, action.mode));
@@ -354,7 +360,7 @@ function receive(state: State, before: Run, messages: readonly Message[]): State
 }
 
 function show(
-  { examples, mine, link, settings, machines, troubles }: State,
+  { examples, mine, link, settings, machines, troubles, baseline }: State,
   mesh: Mesh,
   notice?: Notice,
 ): State {
@@ -364,6 +370,7 @@ function show(
     link,
     settings,
     machines,
+    baseline,
     notice,
     shown: mesh,
     troubles: { ...troubles, opening: undefined },

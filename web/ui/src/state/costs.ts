@@ -1,9 +1,21 @@
 // Totals and derived measures of a profile, and how they compare with a lesson's budget.
 
-import { formatPlace } from "../format";
+import { count, formatPlace } from "../format";
 import { WARP_LANES } from "../messages";
 import type { Budget, Counts, Profile, ProfileLine } from "../protocol";
 import { choice, type View } from "./view";
+
+/** A profile that later ones are compared with, and the title of its mesh. */
+export interface Baseline {
+  readonly profile: Profile;
+  readonly title: string;
+  readonly failed: boolean;
+}
+
+/** A count whole, and a ratio to three digits. */
+export function figure(n: number): string {
+  return Number.isInteger(n) || n >= 100 ? count(Math.round(n)) : String(Number(n.toPrecision(3)));
+}
 
 export const wastedSectors = (c: Counts) => c.global_sectors - c.ideal_sectors;
 export const bankConflicts = (c: Counts) => c.shared_wavefronts - c.shared_requests;
@@ -57,6 +69,10 @@ export function totalOf(lines: readonly ProfileLine[]): Counts {
     shared_wavefronts: sum("shared_wavefronts"),
     barriers: sum("barriers"),
     barrier_wait_ns: sum("barrier_wait_ns"),
+    global_bytes: sum("global_bytes"),
+    shared_bytes: sum("shared_bytes"),
+    float_operations: sum("float_operations"),
+    integer_operations: sum("integer_operations"),
   };
 }
 

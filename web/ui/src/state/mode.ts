@@ -80,7 +80,7 @@ export function requestFields(mode: RunMode): Omit<RunRequest, "files"> {
     case "grade":
       return { grade: mode.lesson };
     case "profile":
-      return { profile: true, traces: false, pictures: false };
+      return { profile: true, listings: true, traces: false, pictures: false };
     case "debug":
       return { debug: mode.request };
   }

@@ -4,6 +4,7 @@ import { showAsCuda } from "../controller/filing";
 import type { Playground } from "../controller/playground";
 import { Editor } from "../editor/editor";
 import { holdsKernels, isCuda, isCudaProgram } from "../files/cuda";
+import type { Files } from "../files/names";
 import type { Breakpoint, Place } from "../protocol";
 import type { Question } from "../shell/Dialog";
 import { Lazy } from "../shell/Lazy";
@@ -177,6 +178,8 @@ export function Source({ playground, state, ask, opensAtWord, opensCuda, childre
                 listener,
                 compiling: isLive(run),
                 onRun: playground.runForPtx,
+                assemble: (files: Files, signal: AbortSignal) =>
+                  playground.api.assemble({ ...shown, files }, signal),
               }}
             />
           </>
