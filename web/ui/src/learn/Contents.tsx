@@ -83,7 +83,17 @@ function Offer({ course, track }: { course: CourseState; track: Track }) {
   };
   return (
     <div class="card track" data-track={track.id}>
-      <h2>{track.title}</h2>
+      <div class="track-head">
+        <h2>{track.title}</h2>
+        <button
+          type="button"
+          class="button quiet"
+          aria-label={`Lessons of ${track.title}`}
+          onClick={showLessons}
+        >
+          Lessons
+        </button>
+      </div>
       <p class="muted">{track.summary}</p>
       <label>
         <progress value={done} max={all.length} />
@@ -99,14 +109,6 @@ function Offer({ course, track }: { course: CourseState; track: Track }) {
             <Icon name="forward" />
           </a>
         )}
-        <button
-          type="button"
-          class="button quiet"
-          aria-label={`Lessons of ${track.title}`}
-          onClick={showLessons}
-        >
-          Lessons
-        </button>
       </div>
     </div>
   );
@@ -135,7 +137,7 @@ function Lessons({ course, edits, chapter }: Props & { chapter: Chapter }) {
             href={linkTo(twin)}
             title={`The same idea in the track “${track.title}”: ${twin.title}`}
           >
-            <small>{`also ${twin.number}`}</small>
+            <small>{`${track.title}: ${twin.number}`}</small>
           </a>
         ))}
       </li>

@@ -1,3 +1,4 @@
+import { isCuda } from "../files/cuda";
 import { Icon } from "../shell/Icon";
 import { MOD } from "../shell/keys";
 import { Menu } from "../shell/Menu";
@@ -86,7 +87,10 @@ export function LessonToolbar({ tutor, lesson, course, state, ask }: LessonProps
         groups={[
           [
             !state.shown.origin && { label: "Reset to the start", choose: () => tutor.reset(lesson) },
-            { label: "Open as my own mesh", choose: () => tutor.openAsOwn(lesson) },
+            {
+              label: `Open as my own ${isCuda(state.shown.files) ? "program" : "mesh"}`,
+              choose: () => tutor.openAsOwn(lesson),
+            },
           ],
           [
             lesson.exercise && { label: "Hand in", choose: () => tutor.handIn(lesson) },

@@ -2,8 +2,8 @@ def mirror(pixels, width, height, block = (16, 8), show = False):
     before = buffer(pixels, "u8")
     after = buffer([0] * len(pixels), "u8")
     if show:
-        image(before, 0, width, height, "gray8")
         image(after, 0, width, height, "gray8")
+        image(before, 0, width, height, "gray8")
     grid = ((width + block[0] - 1) // block[0], (height + block[1] - 1) // block[1])
     kernel("mirror").launch(grid, block, args = [before, after, width, height])
     return after.read()
