@@ -9,6 +9,7 @@ import (
 
 	"meshplayground/internal/device"
 	"meshplayground/internal/event"
+	"meshplayground/sim/internal/accesses"
 	"meshplayground/sim/internal/check"
 	"meshplayground/sim/internal/code"
 	"meshplayground/sim/internal/explain"
@@ -28,6 +29,7 @@ type simulator struct {
 	// These are nil unless the options ask for them. A recorded run's checker is the debugger's.
 	checker  *check.Checker
 	profiler *profile.Profiler
+	accesses *accesses.Recorder
 	warned   map[event.Place]bool
 }
 
@@ -131,6 +133,9 @@ func (s *simulator) Tools() device.Tools {
 	}
 	if s.profiler != nil {
 		tools.Profiler = s.profiler
+	}
+	if s.accesses != nil {
+		tools.Accesses = s.accesses
 	}
 	return tools
 }

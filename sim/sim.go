@@ -4,7 +4,7 @@
 // or a hang is an *event.Finding at the user's line. Threads that only wait cost no work.
 //
 // This package only puts the parts together: code translates, memory allocates, sched runs, explain words
-// what has gone wrong, and check, profile and debug observe.
+// what has gone wrong, and check, profile, accesses and debug observe.
 package sim
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"meshplayground/internal/device"
 	"meshplayground/internal/event"
+	"meshplayground/sim/internal/accesses"
 	"meshplayground/sim/internal/check"
 	"meshplayground/sim/internal/code"
 	"meshplayground/sim/internal/debug"
@@ -51,6 +52,8 @@ type Options struct {
 	Check *CheckOptions
 	// Profile gives it a Profiler. With FollowWork, which needs Check, that also says who did the work that reached the host.
 	Profile, FollowWork bool
+	// Accesses, which needs Check and Source, gives it an AccessRecorder.
+	Accesses bool
 	// Record, which needs Check, gives it a Debugger.
 	Record bool
 }
@@ -98,6 +101,10 @@ func Open(ctx context.Context, o Options) (device.Device, error) {
 		s.profiler = profile.New(m, o.FollowWork)
 		s.sched.Observers = append(s.sched.Observers, s.profiler)
 	}
+	if o.Accesses {
+		s.accesses = accesses.New(m, o.Source, o.Check.HostPlace)
+		s.sched.Observers = append(s.sched.Observers, s.accesses)
+	}
 	if o.Check != nil {
 		s.checker = s.newChecker(nil)
 		s.sched.Observers = append(s.sched.Observers, s.checker)
@@ -117,6 +124,9 @@ func Restart(dev device.Device, o Options) {
 func (s *simulator) newChecker(found func(*event.Finding, []check.Evidence)) *check.Checker {
 	o := s.options.Check
 	options := check.Options{Words: s.options.Words, Allowed: o.Allowed, Strict: o.Strict, Skips: o.Skips, HostPlace: o.HostPlace, Source: s.options.Source, Found: found}
+	if s.accesses != nil {
+		options.Found, options.Raced = s.accesses.Found, s.accesses.Raced
+	}
 	if o.Schedule > 0 {
 		options.Staleness, options.Seed = s.sched.Prioritise(s.options.Seed, o.Schedule)
 	}

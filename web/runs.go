@@ -54,7 +54,13 @@ func (s *server) mode(asked wire.Run, samples bool) run.Mode {
 		return run.Debug(*asked.Debug)
 	case asked.Check != nil:
 		schedules := cmp.Or(int(asked.Check.Schedules), min(run.DefaultSchedules, s.limits.Schedules))
-		return run.Check{First: int(asked.Check.First), Schedules: schedules, Cores: coresPerRun, Profile: asked.Profile, Kernel: asked.Check.Kernel, Accepting: asked.Check.Accepting}
+		if asked.Check.Accesses {
+			schedules = max(int(asked.Check.Schedules), 1)
+		}
+		return run.Check{
+			First: int(asked.Check.First), Schedules: schedules, Cores: coresPerRun, Profile: asked.Profile,
+			Kernel: asked.Check.Kernel, Accepting: asked.Check.Accepting, Accesses: asked.Check.Accesses,
+		}
 	}
 	wanted := func(choice *bool) bool { return *cmp.Or(choice, &samples) }
 	return run.Plain{

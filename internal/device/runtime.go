@@ -18,6 +18,8 @@ type Runtime struct {
 	Response Response
 	// Fault explains the code of an instruction that is marked as a fault.
 	Fault func(code uint32) (message, hint string)
+	// Refused, if set, gives the address of the access that such a code is about, where that can be told.
+	Refused func(code uint32) (address uint64, known bool)
 	// Asserted reports whether a trap comes from a failed assertion.
 	Asserted func() bool
 	// Stopped explains a trap that the C library has made for another reason. The message is empty for any other.

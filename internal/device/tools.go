@@ -13,9 +13,21 @@ type Tools struct {
 	Checker  Checker
 	Profiler Profiler
 	Debugger Debugger
+	Accesses AccessRecorder
 	// TranslateTimes puts two readings of the threads' timer, the later of which has just been made, on the clock of Now.
 	// It is nil if the two clocks are one.
 	TranslateTimes func(start, end uint64) (uint64, uint64)
+}
+
+// Steps gives the time for an event.Origin. It reports false unless some tool traces values to their origins.
+func (t Tools) Steps() (steps int64, traced bool) {
+	switch {
+	case t.Debugger != nil:
+		return t.Debugger.Steps(), true
+	case t.Accesses != nil:
+		return t.Accesses.Steps(), true
+	}
+	return 0, false
 }
 
 // Stepper is for a device that moves only inside Advance, on a clock of its own. Asking changes nothing.
@@ -70,6 +82,15 @@ type Profiler interface {
 	Profile() *event.Profile
 	// PTX returns the modules of the profile's kernels, by their names.
 	PTX() map[string][]byte
+}
+
+// AccessRecorder notes which thread read and wrote which element.
+type AccessRecorder interface {
+	// Steps gives the time for an event.Origin, and Wrong takes a value that an expect has refused.
+	Steps() int64
+	Wrong(event.WrongValue)
+	// Record takes the Checker's Findings.
+	Record([]*event.Finding) *event.Accesses
 }
 
 // Debugger records a run, and steps through it in both directions. The run may pause before any Advance, to be debugged and go on later.

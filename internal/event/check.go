@@ -36,6 +36,8 @@ func (e Event) Check() error {
 		return e.Device.check()
 	case e.Profile != nil:
 		return e.Profile.check()
+	case e.Accesses != nil:
+		return e.Accesses.check()
 	}
 	return nil
 }

@@ -28,6 +28,7 @@ type Event struct {
 	Restart  *Restart     `json:"restart,omitempty"`
 	Progress *Progress    `json:"progress,omitempty"`
 	Profile  *Profile     `json:"profile,omitempty"`
+	Accesses *Accesses    `json:"accesses,omitempty"`
 	Debug    *Debug       `json:"debug,omitempty"`
 	Case     *Case        `json:"case,omitempty"`
 	End      *End         `json:"end,omitempty"`

@@ -13,3 +13,11 @@ type Origin struct {
 	// Returned says that it is a ticket's result.
 	Returned bool
 }
+
+// WrongValue is one that an expect has refused.
+type WrongValue struct {
+	Origin
+	Got, Want string
+	// RowWidth is set if the script gave it in one of several rows, each of so many values that lie side by side.
+	RowWidth int
+}

@@ -6,7 +6,7 @@ import (
 )
 
 // The calls of this file say where a value came from that the script has just been given.
-// Each returns nil unless the run is recorded for the debugger.
+// Each returns nil unless the run is recorded, for the debugger or for a picture of its accesses.
 
 // keptOrigins is for how many of a program's newest tickets the origin of the result is known.
 const keptOrigins = 4096
@@ -32,10 +32,11 @@ func (p *Program) CounterOrigin(i int) *event.Origin {
 func (p *Program) ResultOrigin(ticket uint32) *event.Origin { return p.resultOrigins[ticket] }
 
 func (p *Program) origin(offset uint32) *event.Origin {
-	if p.host.tools.Debugger == nil {
+	steps, traced := p.host.tools.Steps()
+	if !traced {
 		return nil
 	}
-	return &event.Origin{Context: p.system, Base: p.host.backend.Mailbox(p.system).Address, Offset: offset, Step: p.host.tools.Debugger.Steps()}
+	return &event.Origin{Context: p.system, Base: p.host.backend.Mailbox(p.system).Address, Offset: offset, Step: steps}
 }
 
 // noteResult is called as a result is collected, since its cell may be used again before the script asks.

@@ -23,6 +23,8 @@ func (c *Check) withinLimits(limits Limits) error {
 	case c == nil:
 	case c.Schedules < 1 || c.First < 0 || c.First > math.MaxInt32:
 		return usagef("a check needs at least one schedule, and they are numbered from 0 to %d", math.MaxInt32)
+	case c.Accesses && c.Schedules > 1:
+		return usagef("accesses are those of one schedule, and the check has %d", c.Schedules)
 	case c.Schedules > limits.Schedules:
 		return limit.Errorf("%d schedules are more than the limit of %d", c.Schedules, limits.Schedules).WithHint("ask for fewer, or raise --max-schedules")
 	}
@@ -50,7 +52,7 @@ func check(ctx context.Context, req Request, env Env, built *compiled, s *stream
 		First: mode.First, Schedules: mode.Schedules, Cores: mode.Cores, Budget: mode.Budget, Accepting: mode.Accepting, FirstError: mode.Strict,
 		Gate: env.Gate, Controls: env.Controls, ReportOverdue: env.reportOverdue,
 		Try: func(ctx context.Context, schedule int) *explore.Trial {
-			return r.try(ctx, schedule, &execution{profiles: mode.Profile && schedule == mode.First})
+			return r.try(ctx, schedule, &execution{profiles: mode.Profile && schedule == mode.First, recordsAccesses: mode.Accesses})
 		},
 	}
 	if built.cuda != nil {
@@ -145,6 +147,9 @@ func (r scheduleRunner) try(outer context.Context, schedule int, x *execution) *
 		if x.tools.Checker != nil {
 			found = x.tools.Checker.Findings()
 			t.Typical = x.cuda != nil && !x.cuda.Synchronises()
+		}
+		if x.tools.Accesses != nil {
+			s.Send(event.Event{Accesses: x.tools.Accesses.Record(found)})
 		}
 		return err
 	})

@@ -44,6 +44,8 @@ type execution struct {
 	recording debugger.Recording
 	onTask    func(event.Task)
 	profiles  bool
+	// recordsAccesses needs a check.
+	recordsAccesses bool
 
 	dev        backend.Backend
 	tools      device.Tools
@@ -127,7 +129,7 @@ func (x *execution) simulatorOptions() sim.Options {
 	return sim.Options{
 		Seed: x.req.Seed, StackBytes: x.req.Limits.StackBytes, Tuning: x.env.Tuning, Source: x.built.files().Text,
 		Check: x.check, Profile: x.profiles, Record: x.recording != nil, Warn: x.report, Cores: x.req.AsPlain().Cores,
-		FollowWork: x.profiles && x.check != nil && x.check.Strict,
+		FollowWork: x.profiles && x.check != nil && x.check.Strict, Accesses: x.recordsAccesses,
 	}
 }
 
@@ -256,6 +258,9 @@ func (x *execution) scriptEnv() (env script.Env, endWatch func()) {
 		Fits:      func(bytes float64) error { return memory.MakeRoom(s.Limits, bytes) },
 		Tick:      guard.Tick,
 		Finish:    guard.Finish,
+	}
+	if x.tools.Accesses != nil {
+		env.Wrong = x.tools.Accesses.Wrong
 	}
 	if x.check != nil {
 		env.Locate = func(locate func() event.Place) { x.locate = locate }

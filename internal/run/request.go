@@ -106,6 +106,8 @@ type Check struct {
 	Kernel string `json:"kernel,omitempty"`
 	// Accepting says that the caller may accept findings, so that it must hear of an unfinished pass even beside errors.
 	Accepting bool `json:"accepting,omitempty"`
+	// Accesses asks for that event. The check must have one schedule, and has no unoptimised pass.
+	Accesses bool `json:"accesses,omitempty"`
 	// Profile asks for a profile of the first schedule. A mesh that is right then fails if it passes the Budget.
 	Profile bool           `json:"-"`
 	Budget  *budget.Budget `json:"-"`

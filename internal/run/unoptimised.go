@@ -22,7 +22,7 @@ func isC(program *mesh.Program) bool { return path.Ext(program.Main) != ".ptx" }
 
 // compileUnoptimised starts that build in the background, if the request needs one, and returns a function that waits for it.
 func compileUnoptimised(req Request, hasSources bool, build func(Request) ([][]byte, []*event.Finding, error)) (wait func() unoptimised) {
-	if req.AsCheck() == nil || req.Level == clang.Debuggable || !hasSources || req.Modules != nil && len(req.Unoptimised) == 0 {
+	if req.AsCheck() == nil || req.AsCheck().Accesses || req.Level == clang.Debuggable || !hasSources || req.Modules != nil && len(req.Unoptimised) == 0 {
 		return func() unoptimised { return unoptimised{} }
 	}
 	req.Level, req.Modules = clang.Debuggable, req.Unoptimised

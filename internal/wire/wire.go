@@ -54,6 +54,8 @@ type Check struct {
 	Kernel string `json:"kernel,omitempty"`
 	// Accepting says that the client may accept findings, and so wants the note on an unfinished pass even beside errors.
 	Accepting bool `json:"accepting,omitempty"`
+	// Accesses asks for that event in place of the unoptimised pass. It takes one schedule.
+	Accesses bool `json:"accesses,omitempty"`
 }
 
 // Files holds each file's text by its name. A binary file NAME is there as NAME.base64.

@@ -11,7 +11,7 @@ const { outputFiles, metafile } = await build({
   bundle: true,
   minify: true,
   format: "esm",
-  // The course, the debugger, the profiler, the PTX pane, the CUDA panes and the Vim keys are chunks, loaded on demand.
+  // The course, the debugger, the profiler, the accesses, the PTX and CUDA panes and the Vim keys load on demand.
   splitting: true,
   target: "es2022",
   loader: { ".svg": "copy" },

@@ -27,10 +27,11 @@ var protocol = config{
 		"meshplayground/tutorials",
 	},
 	constants: map[string]string{
-		"VERSION":           "event.Version",
-		"MAX_CONTROL_BYTES": "event.MaxControlBytes",
-		"HOST_STREAM":       "event.HostStream",
-		"RING_CELLS":        "abi.RingCells",
+		"VERSION":             "event.Version",
+		"MAX_CONTROL_BYTES":   "event.MaxControlBytes",
+		"HOST_STREAM":         "event.HostStream",
+		"MAX_LAUNCH_ACCESSES": "event.MaxLaunchAccesses",
+		"RING_CELLS":          "abi.RingCells",
 	},
 	roots: []string{
 		"wire.Command", "wire.Message", "wire.Workers", "wire.Share", "wire.Shared", "wire.Profiles", "event.Comparison",
@@ -57,6 +58,7 @@ var protocol = config{
 	},
 	overrides: map[string]string{
 		"apidoc.Item.Kind": `"function" | "macro" | "type" | "constant" | "keyword" | "variable" | "key" | "method" | "attribute"`,
+		"event.AccessRow":  "[block: number, thread: number, phase: number, site: number, array: number, offset: number, low?: number, high?: number]",
 		"event.TicketRow":  "[system: number, slot: number, ticket: number, op: number, arg: number, phase: 0 | 1 | 2, node: number, result: number]",
 		"wire.Files":       "Record<string, string>",
 		"wire.Share.View":  "unknown",

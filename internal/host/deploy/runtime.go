@@ -28,6 +28,11 @@ func (m mailbox) runtime(slot int) *device.Runtime {
 	if m.layout != nil {
 		p := &m.layout.Programs[slot]
 		r.Response = device.Response{Sequence: control + abi.CtlRespSeq, Asked: control + abi.CtlReqSeq, Length: control + abi.CtlRespLen, Window: m.at(inView(p, p.Response))}
+		r.Refused = func(code uint32) (uint64, bool) {
+			// The code does not say whose view it was.
+			isOwn := code&0xff == abi.FaultViewBounds && len(p.Reads) == 0 && !p.ReadsAll
+			return m.Address + uint64(p.View.Offset) + uint64(abi.FaultDetail(code)), isOwn
+		}
 	}
 	return r
 }

@@ -22,6 +22,9 @@ type array struct {
 	// unpacked, once it is set, takes the place of typ, shape and data.
 	unpacked *starlark.List
 
+	// source is set only in a run that traces values to their origins.
+	source excerpt
+
 	iterators int
 	printing  bool
 }
@@ -107,7 +110,7 @@ func (a *array) Slice(start, end, step int) starlark.Value {
 			slice.data = append(slice.data, a.data[i*size:][:size]...)
 		}
 	}
-	slice.shape[0] = slice.Len()
+	slice.shape[0], slice.source = slice.Len(), a.source.slice(start, step)
 	return slice
 }
 

@@ -139,8 +139,8 @@ func (b *buffer) read(c call) (starlark.Value, error) {
 	if err := r.runtime(c).Read(b.Allocation, offset, a.data); err != nil {
 		return nil, r.fromRuntime(err)
 	}
-	if debugger := r.gpu.Device().Tools().Debugger; debugger != nil {
-		r.noteRead(&event.Origin{Base: b.Address, Offset: uint32(offset), Step: debugger.Steps()}, b.typ, a.data, a)
+	if steps, traced := r.gpu.Device().Tools().Steps(); traced {
+		r.noteRead(&event.Origin{Base: b.Address, Offset: uint32(offset), Step: steps}, b.typ, a.data, a)
 	}
 	return a, nil
 }

@@ -49,6 +49,7 @@ func (r *run) expect(c call) (starlark.Value, error) {
 		f = event.Errorf(event.Expect, at, "%s: %s", cmp.Or(checked.What, "expect"), d.summary())
 		f.Related, f.Hint = callers, d.hint
 		f.Origin = r.readings.originOf(d.wrong, at)
+		r.traceWrong(&d, got, want)
 	}
 	return starlark.Bool(checked.OK), outside(r.env.Expect(checked, f))
 }

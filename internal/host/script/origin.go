@@ -26,10 +26,19 @@ type reading struct {
 	origin event.Origin
 	typ    *wordType
 	data   []byte
-	list   weak.Pointer[array]
 	// It was made inside the calls at these lines, after so many expects.
 	calls   []event.Place
 	expects int
+}
+
+// excerpt says which values of a reading an array was made of: every step-th, from the first.
+type excerpt struct {
+	of          weak.Pointer[reading]
+	first, step int
+}
+
+func (e excerpt) slice(start, step int) excerpt {
+	return excerpt{e.of, e.first + start*e.step, e.step * step}
 }
 
 // readings are the newest of a recorded run. Other runs have none.
@@ -98,7 +107,11 @@ func (r *run) noteRead(origin *event.Origin, typ *wordType, data []byte, list *a
 		return
 	}
 	rs := &r.readings
-	rs.all = append(rs.all, &reading{*origin, typ, slices.Clone(data), weak.Make(list), r.calls(), rs.expects})
+	read := &reading{*origin, typ, slices.Clone(data), r.calls(), rs.expects}
+	if list != nil {
+		list.source = excerpt{weak.Make(read), 0, 1}
+	}
+	rs.all = append(rs.all, read)
 	rs.bytes += len(data)
 	for len(rs.all) > maxReadings || len(rs.all) > 1 && rs.bytes > maxReadBytes {
 		rs.bytes -= len(rs.all[0].data)
@@ -156,7 +169,7 @@ func (rs *readings) originOf(m mismatch, at event.Place) *event.Origin {
 	return nil
 }
 
-// byIdentity finds an item of the very list that read gave.
+// byIdentity finds an item of the very list that read gave, or of a slice of that.
 func (rs *readings) byIdentity(m mismatch) (element, bool) {
 	if e, found := rs.itemOf(m.within, m.index, m.got); found {
 		return e, true
@@ -197,12 +210,12 @@ func (rs *readings) byPosition(m mismatch) (element, bool) {
 // itemOf checks the value too, since the script may have changed the list.
 func (rs *readings) itemOf(sequence starlark.Indexable, index int, value starlark.Value) (element, bool) {
 	list, isList := sequence.(*array)
-	i := slices.IndexFunc(rs.all, func(r *reading) bool { return isList && r.list.Value() == list })
-	if i < 0 {
+	// A reading that has been forgotten may not have been collected yet.
+	if !isList || !slices.Contains(rs.all, list.source.of.Value()) {
 		return element{}, false
 	}
-	e := element{rs.all[i], index}
-	return e, index < e.count() && e.is(value)
+	e := element{list.source.of.Value(), list.source.first + index*list.source.step}
+	return e, e.index >= 0 && e.index < e.count() && e.is(value)
 }
 
 // surroundings returns the wrong value among its neighbours, and its index there. Of a text, that is the first wrong byte.

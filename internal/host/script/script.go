@@ -45,6 +45,8 @@ type Env struct {
 	Finish func() error
 	// Locate, if set, is given a function that says where the script is during one of its calls.
 	Locate func(func() event.Place)
+	// Wrong, if set, hears of each value of a failed expect that can be traced to memory.
+	Wrong func(event.WrongValue)
 }
 
 // Script is a compiled host script. It may be run any number of times.

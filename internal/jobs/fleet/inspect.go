@@ -45,8 +45,8 @@ type inspector struct {
 	names   map[string]bool
 	parts   event.FileParts
 	// progress is the last that a check has told.
-	progress *event.Progress
-	profiled bool
+	progress               *event.Progress
+	profiled, sentAccesses bool
 }
 
 func (in *inspector) longestLine() int {
@@ -82,6 +82,9 @@ func (in *inspector) admit(line []byte) (m wire.Message, err error) {
 	if err := in.followProfile(m.Event); err != nil {
 		return m, err
 	}
+	if err := in.followAccesses(m.Event); err != nil {
+		return m, err
+	}
 	return m, in.count(m.Event)
 }
 
@@ -96,6 +99,19 @@ func (in *inspector) followProfile(e event.Event) error {
 	case e.End != nil && in.req.Profiles() && !in.profiled && e.End.Status == event.Passed && !e.End.Stopped:
 		return errors.New("it passes a run without its profile")
 	}
+	return nil
+}
+
+// followAccesses holds a stream to at most one such event, and to none unless that was asked for.
+func (in *inspector) followAccesses(e event.Event) error {
+	if e.Accesses == nil {
+		return nil
+	}
+	asked, _ := in.req.Mode.(run.Check)
+	if in.sentAccesses || !asked.Accesses {
+		return errors.New("it has accesses that were not asked for")
+	}
+	in.sentAccesses = true
 	return nil
 }
 

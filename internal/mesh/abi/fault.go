@@ -4,7 +4,7 @@ import "fmt"
 
 // DescribeFault puts a value of P_FAULT into words, and says what to try.
 func DescribeFault(word uint32) (message, hint string) {
-	code, detail := word&0xff, describeDetail(word>>8)
+	code, detail := word&0xff, fmt.Sprint(FaultDetail(word))
 	switch code {
 	case FaultViewBounds:
 		return "an access at byte offset " + detail + " does not fit in its view",
@@ -47,12 +47,13 @@ func DescribeStop(word uint32) (message, hint string) {
 	return "", ""
 }
 
-// describeDetail allows for the fault word keeping only 24 bits: a value just below 2^24 was
+// FaultDetail allows for the fault word keeping only 24 bits: a value just below 2^24 was
 // most likely a small negative number.
-func describeDetail(detail uint32) string {
+func FaultDetail(word uint32) int64 {
 	const limit = 1 << 24
+	detail := int64(word >> 8)
 	if detail >= limit-1<<16 {
-		return fmt.Sprint(int(detail) - limit)
+		return detail - limit
 	}
-	return fmt.Sprint(detail)
+	return detail
 }

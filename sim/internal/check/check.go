@@ -33,6 +33,8 @@ type Options struct {
 	Seed      uint64
 	// Found, if set, hears of each finding as it is made, and again if a weightier case takes its place.
 	Found func(*event.Finding, []Evidence)
+	// Raced, if set, hears of every case of a race.
+	Raced func(bytes device.Range, first, second Party)
 }
 
 // Checker follows one run. It is a sched.Observer, and clears the log.

@@ -80,6 +80,7 @@ func (c *Checker) reportRace(r *race) {
 	if r.second.pointer%size != 0 {
 		count = 0
 	}
+	c.tellRace(r, size)
 	c.report(siteKey{r.first.site, r.second.site, r.weight()}, count, func() (*event.Finding, []Evidence) { return c.wordRace(r, size) })
 }
 

@@ -7,11 +7,66 @@ export const HOST_STREAM = -1;
 /** event.MaxControlBytes */
 export const MAX_CONTROL_BYTES = 65536;
 
+/** event.MaxLaunchAccesses */
+export const MAX_LAUNCH_ACCESSES = 40000;
+
 /** abi.RingCells */
 export const RING_CELLS = 64;
 
 /** event.Version */
 export const VERSION = 1;
+
+/** event.AccessArray */
+export interface AccessArray {
+  name: string;
+  detail?: string;
+  shared?: boolean;
+  bytes: number;
+  element?: string;
+  element_bytes: number;
+  row_width?: number;
+}
+
+/** event.AccessMark */
+export interface AccessMark {
+  kind: "wrong" | "unwritten" | "bounds" | "misaligned" | "race" | "uninit";
+  array: number;
+  offset: number;
+  bytes: number;
+  by?: Accessor[];
+  got?: string;
+  want?: string;
+}
+
+/** event.AccessRow */
+export type AccessRow = [block: number, thread: number, phase: number, site: number, array: number, offset: number, low?: number, high?: number];
+
+/** event.AccessSite */
+export interface AccessSite {
+  access: "read" | "write" | "atomic" | "refused";
+  bytes: number;
+  file: string;
+  line: number;
+}
+
+/** event.AccessTicket */
+export interface AccessTicket {
+  ticket: number;
+  node: number;
+}
+
+/** event.Accesses */
+export interface Accesses {
+  launches: LaunchAccesses[];
+  omitted?: number;
+}
+
+/** event.Accessor */
+export interface Accessor {
+  block: number;
+  thread: number;
+  site: number;
+}
 
 /** event.Activity */
 export interface Activity extends Place {
@@ -135,6 +190,7 @@ export interface Check {
   first?: number;
   kernel?: string;
   accepting?: boolean;
+  accesses?: boolean;
 }
 
 /** event.Checked */
@@ -457,6 +513,21 @@ export interface KernelProfile extends Counts {
 export interface LaneGroup extends Place {
   mask: number;
   state: "running" | "masked" | "barrier" | "spinning" | "done" | "exited";
+}
+
+/** event.LaunchAccesses */
+export interface LaunchAccesses {
+  name: string;
+  instance: number;
+  shape: Shape;
+  tickets?: AccessTicket[];
+  arrays: AccessArray[];
+  sites: AccessSite[];
+  rows: AccessRow[];
+  marks: AccessMark[];
+  blocks: number;
+  partial?: boolean;
+  more_marks?: boolean;
 }
 
 /** event.Launches */
@@ -827,6 +898,7 @@ export interface RunEvent {
   restart?: Restart;
   progress?: Progress;
   profile?: Profile;
+  accesses?: Accesses;
   debug?: Debug;
   case?: CaseResult;
   end?: End;

@@ -120,6 +120,20 @@ export class Playground {
     this.debug(editedSinceRun(state) ? loosenRequest(request, editsSinceRun(state)) : request, graded);
   };
 
+  drawAccesses = (): void => this.#start({ kind: "accesses", schedule: 0 });
+
+  /** Draws the present files, with the picture's own schedule and script. */
+  drawAgain = (): void => {
+    const { mode } = this.state.run ?? {};
+    if (mode?.kind === "accesses") this.#start(mode);
+  };
+
+  /** Draws the schedule in which a check or a grade has failed, with its seed. */
+  drawFailure = ({ schedule = 0 }: Finding, graded = this.#asGraded): void => {
+    this.#restoreSeed();
+    this.#start({ kind: "accesses", schedule, ...graded });
+  };
+
   grade = (lesson: string): void => this.#start({ kind: "grade", lesson });
 
   /** Runs on the simulator with the seed of the last grade, and so with its inputs. */

@@ -1,5 +1,6 @@
 // The first error of a grade or of one of its cases, and the ways to see it again with the lesson's own script.
 import type { Playground } from "../controller/playground";
+import { DrawButton } from "../panels/DrawButton";
 import { debugButtons } from "../panels/finding/DebugThis";
 import { FindingCard } from "../panels/finding/FindingCard";
 import type { Finding } from "../protocol";
@@ -35,6 +36,7 @@ export function RerunButtons({ playground, run, error, graded }: Props) {
   const schedule = error.schedule ?? 0;
   return (
     <>
+      <DrawButton onClick={() => playground.drawFailure(error, graded)} />
       <button
         type="button"
         class="button small"

@@ -2,12 +2,16 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import type { Lesson } from "../protocol";
 import { MOD } from "../shell/keys";
 import { Splitter } from "../shell/Splitter";
+import type { RunMode } from "../state/mode";
 import { Outcome } from "../workbench/Outcome";
 import { Source } from "../workbench/Source";
 import { Grade } from "./Grade";
 import type { LessonProps } from "./props";
 import { Text } from "./Text";
 import { useReveal } from "./useReveal";
+
+/** The editor's percentage of the height beside the tools that need more room than a run's results. */
+const EDITOR_SHARES: Partial<Record<RunMode["kind"], number>> = { profile: 44, accesses: 26 };
 
 /** The text, and beside it the playground's own editor and panes. */
 export function LessonPage(props: LessonProps) {
@@ -20,7 +24,7 @@ export function LessonPage(props: LessonProps) {
   const [textHeight, setTextHeight] = useState(38);
   const [chosenShare, setEditorShare] = useState<number>();
   // Until there are results, the editor takes most of their room.
-  const editorShare = chosenShare ?? (state.run?.mode.kind === "profile" ? 44 : state.run ? 52 : 76);
+  const editorShare = chosenShare ?? (state.run ? (EDITOR_SHARES[state.run.mode.kind] ?? 52) : 76);
   const reveal = useReveal(playground, state, lesson);
   // Opening the debugger shortens the text's pane. Keep the clicked link in view, since the learner was reading there.
   useLayoutEffect(() => {
@@ -64,6 +68,9 @@ function Guide({ lesson: { exercise, panes } }: { lesson: Lesson }) {
   const rows = [
     ["Run", "runs these files, and shows here what they do.", "Enter"],
     ["Check", "looks for the errors that a run can hide.", "Shift+Enter"],
+    ...(panes.includes("accesses")
+      ? [["Accesses", "after a run, draws what each thread read and wrote."]]
+      : []),
     ...(panes.includes("debug") ? [["Debug", "steps through a run, forwards and backwards."]] : []),
     ...(panes.includes("profile") ? [["Profile", "counts what each line costs."]] : []),
     ...(exercise ? [["Grade", "tries your answer on inputs that you have not seen.", "Alt+Enter"]] : []),

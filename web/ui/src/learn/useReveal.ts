@@ -24,7 +24,7 @@ const FLASH_MS = 1600;
 export function useReveal(playground: Playground, state: State, lesson: Lesson): (pane: string) => void {
   const [pending, setPending] = useState<RevealRequest>();
   useEffect(() => {
-    const pane = lesson.panes.find((name) => name !== "ptx" && name !== "debug");
+    const pane = lesson.panes.find((name) => !["ptx", "debug", "accesses"].includes(name));
     setPending(pane ? { pane, asked: false } : undefined);
   }, [lesson]);
 
@@ -53,6 +53,11 @@ export function useReveal(playground: Playground, state: State, lesson: Lesson):
       return;
     }
     const { run } = state;
+    if (pane === "accesses") {
+      if (editedSinceRun(state) || run?.mode.kind !== pane) playground.drawAccesses();
+      afterFrames(2, () => show(".results", true));
+      return;
+    }
     if (pane === "debug" || pane === "profile") {
       const shows = !editedSinceRun(state) && run?.mode.kind === pane && (pane === "profile" || isLive(run));
       if (!shows) playground[pane]();

@@ -37,6 +37,7 @@ interface Props {
   checked: boolean;
   compare(): void;
   check(): void;
+  draw(): void;
   replay(schedule: number): void;
   control(message: Control): number;
   dispatch(action: Action): void;
@@ -85,6 +86,7 @@ export function Results({ files, edited, children, view, control, replay, dispat
         machines={props.machines}
         onCompare={props.compare}
         onCheck={props.checked ? undefined : props.check}
+        onDraw={props.draw}
         setView={panelProps.setView}
       />
       <div

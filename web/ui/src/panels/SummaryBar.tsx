@@ -1,8 +1,9 @@
 import { useContext, useState } from "preact/hooks";
 import { type Machines, online } from "../state/machines";
 import { isCheck } from "../state/mode";
-import type { Run } from "../state/run";
+import { hasBegun, type Run } from "../state/run";
 import { readiness, summarize } from "../state/summary";
+import { DrawButton } from "./DrawButton";
 import { OfCuda } from "./kind";
 import type { PanelProps } from "./Panel";
 
@@ -12,11 +13,12 @@ interface Props extends Pick<PanelProps, "setView"> {
   keep: boolean;
   machines: Machines;
   onCompare(): void;
+  onDraw(): void;
   /** If given, a run that has passed offers a link that starts a check. */
   onCheck?(): void;
 }
 
-export function SummaryBar({ run, edited, keep, machines, onCompare, onCheck, setView }: Props) {
+export function SummaryBar({ run, edited, keep, machines, onCompare, onCheck, onDraw, setView }: Props) {
   const { tone, title, detail } = run ? summarize(run) : readiness(machines);
   const [switchedIn, setSwitchedIn] = useState<number>();
   const cuda = useContext(OfCuda);
@@ -49,6 +51,7 @@ export function SummaryBar({ run, edited, keep, machines, onCompare, onCheck, se
             Look for races
           </button>
         )}
+        {hasBegun(run) && (run?.verdict ?? run?.end) && <DrawButton onClick={onDraw} />}
         {online(machines, "gpu").length > 0 && (
           <button
             type="button"

@@ -35,6 +35,8 @@ type Purpose =
   /** A check of a lesson's answer, whose inputs and schedules the server chooses. */
   | { readonly kind: "grade"; readonly lesson: string }
   | { readonly kind: "profile" }
+  /** One schedule of a check, to be drawn. */
+  | { readonly kind: "accesses"; readonly schedule: number }
   | { readonly kind: "debug"; readonly request: DebugRequest; readonly fixed: Files };
 
 export const PLAIN_RUN = { kind: "run", on: "wasm", keep: false, profile: false } as const satisfies RunMode;
@@ -81,6 +83,8 @@ export function requestFields(mode: RunMode): Omit<RunRequest, "files"> {
       return { grade: mode.lesson };
     case "profile":
       return { profile: true, listings: true, traces: false, pictures: false };
+    case "accesses":
+      return { check: { first: mode.schedule, schedules: 1, accesses: true } };
     case "debug":
       return { debug: mode.request };
   }

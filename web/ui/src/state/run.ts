@@ -2,6 +2,7 @@
 
 import type { Backend, Message } from "../messages";
 import type {
+  Accesses,
   CaseResult,
   Checked,
   DeviceState,
@@ -35,6 +36,7 @@ export interface Run {
   readonly on: Backend;
   readonly progress?: Progress;
   readonly profile?: Profile;
+  readonly accesses?: Accesses;
   /** How often it has lost its worker, and begun again. */
   readonly restarts: number;
   readonly phase: Phase;
@@ -193,6 +195,7 @@ export function fold(run: Run, batch: readonly Message[]): Run {
         .filter(({ total }) => total > 0)
         .at(-1) ?? run.progress,
     profile: all("profile").at(-1) ?? run.profile,
+    accesses: all("accesses").at(-1) ?? run.accesses,
     layout: all("layout").at(-1) ?? run.layout,
     output: append(run.output, all("output"), MAX_LINES),
     findings: append(run.findings, findings),

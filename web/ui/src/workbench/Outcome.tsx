@@ -25,9 +25,10 @@ interface Props {
 
 const loadDebugger = async () => (await import("../debug/Debugger")).Debugger;
 const loadProfiler = async () => (await import("../profile/Profiler")).Profiler;
+const loadAccesses = async () => (await import("../accesses/Accesses")).Accesses;
 const loadCosts = async () => (await import("../profile/Costs")).Costs;
 
-/** The pane beside the source. It shows the debugger, the profiler or a run's results, as the run's mode decides. */
+/** The pane beside the source. It shows the debugger, the profiler, the accesses or a run's results, as the run's mode decides. */
 export function Outcome({ playground, state, budget, instead, children }: Props) {
   const { run, comparison, shown, machines, session } = state;
   // On a narrow screen the results lie below the editor, so a new run scrolls to them, unless it was only for the PTX
@@ -41,9 +42,16 @@ export function Outcome({ playground, state, budget, instead, children }: Props)
 
   const began = hasBegun(run);
   const debugging = useMemo(() => ({ began, debug: playground.debugFinding }), [began, playground]);
+  // A check may have failed in another schedule than a plain run's.
+  const error = run?.findings.find(({ severity }) => severity === "error");
+  const draw =
+    error && !editedSinceRun(state) ? () => playground.drawFailure(error) : playground.drawAccesses;
   const props = { playground, state };
   const tool =
     (run && session && <Lazy key="debug" load={loadDebugger} props={{ ...props, run, session }} />) ||
+    (run?.mode.kind === "accesses" && (
+      <Lazy key="accesses" load={loadAccesses} props={{ ...props, run }} />
+    )) ||
     (run?.mode.kind === "profile" && (
       <Lazy key="profile" load={loadProfiler} props={{ ...props, run, budget }} />
     ));
@@ -66,6 +74,7 @@ export function Outcome({ playground, state, budget, instead, children }: Props)
                 control={playground.control}
                 compare={playground.compare}
                 check={playground.check}
+                draw={draw}
                 replay={playground.replay}
                 dispatch={playground.dispatch}
                 more={run?.profile && <Lazy load={loadCosts} props={{ ...props, profile: run.profile }} />}

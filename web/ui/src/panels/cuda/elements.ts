@@ -53,10 +53,13 @@ const SPELLINGS: [RegExp, TypeName][] = [
   [/^(int\d?|int32_t|i32)$/, "i32"],
 ];
 
+export function typeNamed(element: string): TypeName | undefined {
+  return SPELLINGS.find(([pattern]) => pattern.test(element))?.[1];
+}
+
 /** Anything else, such as a struct, is shown as words if its size allows. */
 export function typeOf({ element = "", element_bytes, bytes }: Allocation): TypeName {
-  const known = SPELLINGS.find(([pattern]) => pattern.test(element))?.[1];
-  return known ?? ((element_bytes || bytes) % 4 === 0 ? "u32" : "u8");
+  return typeNamed(element) ?? ((element_bytes || bytes) % 4 === 0 ? "u32" : "u8");
 }
 
 /** Such as "1,000 floats". */
