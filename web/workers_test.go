@@ -57,7 +57,7 @@ type puppet struct {
 	lines *json.Decoder
 }
 
-const puppetQuery = "?protocol=6.106&on=gpu&device=Puppet&process=p&place=0"
+const puppetQuery = "?protocol=7.106&on=gpu&device=Puppet&process=p&place=0"
 
 func (s *testServer) puppet() *puppet { return s.puppetAs(puppetQuery) }
 
