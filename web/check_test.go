@@ -98,6 +98,10 @@ func TestAWorkerChecksAsTheServerDoes(t *testing.T) {
 	if len(here.findings) == 0 || !reflect.DeepEqual(here.findings, there.findings) {
 		t.Errorf("the server finds %v, and the worker %v", here.findings, there.findings)
 	}
+	drawn := s.as(1).post("/api/v1/runs", racy(wire.Check{Accesses: true})).outcome()
+	if !slices.ContainsFunc(drawn.messages, func(m wire.Message) bool { return m.Accesses != nil && len(m.Accesses.Launches[0].Marks) > 0 }) {
+		t.Errorf("the worker sends no accesses with the race marked, but %v", drawn.findings)
+	}
 	clean := doubling(2)
 	clean.Check = asked.Check
 	s.as(1).post("/api/v1/runs", clean).outcome().wantOutput("4")

@@ -25,11 +25,14 @@ func TestHiddenTestsNeverReachAClient(t *testing.T) {
 		`if (mesh_ctx_leader(c)) { uint32_t v = mesh_ctx_view_u32(c, 0); printf("%u\n", v); mesh_ctx_set_u32(c, 0, v * v); }`, 1)
 	asked := wire.Run{
 		Grade: squaring, Files: wire.Files{"squares.c": answer}, Args: map[string]string{"case": "many numbers"},
-		PTX: true, Profile: true, Record: true, Debug: &wire.Debug{}, State: new(true), Pictures: new(true),
+		PTX: true, Profile: true, Record: true, Debug: &wire.Debug{}, State: new(true), Pictures: new(true), Check: &wire.Check{Accesses: true},
 	}
 	for _, got := range []*outcome{here.as(1).dial().run(1, asked).finish(1), far.as(1).post("/api/v1/runs", asked).outcome()} {
 		var points []float64
 		for _, m := range got.messages {
+			if m.Accesses != nil {
+				t.Error("a grade's accesses have come out")
+			}
 			if m.Case != nil {
 				points = append(points, m.Case.Points)
 			}

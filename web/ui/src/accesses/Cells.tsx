@@ -1,5 +1,5 @@
 import type { AccessArray } from "../protocol";
-import { GUTTER, HEADING, type Placed, type Point, type Sheet } from "./layout";
+import { GUTTER, HEADING, type Placed, type Sheet } from "./layout";
 import { type Element, gravest, sameThread, type Touch } from "./model";
 import { hueOf, pickOf, recordOf, type Scene, type Subject } from "./scene";
 import { abridge, countsBytes, formatValue, MARKS, nameElement, nameThread } from "./words";
@@ -16,19 +16,26 @@ const DIGIT_WIDTH = 6.1;
 /** Smaller cells have no text in them, and only some of their rows and columns have a number. */
 const LEGIBLE = 16;
 
+const digitsIn = (width: number) => (width < LEGIBLE ? 0 : Math.floor((width - 3) / DIGIT_WIDTH));
+
 /** A sheet's cells. Picking changes none of them, so a large one is drawn only once. */
 export function Cells({ scene, sheet, placed, id }: Props) {
   const { width, height } = placed.cell;
-  const digits = width < LEGIBLE ? 0 : Math.floor((width - 3) / DIGIT_WIDTH);
   const box = { x: 1.5, y: 1.5, width: width - 3, height: height - 3 };
-  const cell = (index: number, { x, y }: Point) => {
+  const cells = [...placed.cells].map(([index, at]) => {
     const pick = pickOf(sheet, index);
     const record = recordOf(scene, pick);
-    const mark = gravest(record.marks);
     const look =
       "thread" in pick
         ? threadLook(scene, pick.block, index, record)
         : elementLook(scene, pick.array, index, record, index < 0 || index >= sheet.length);
+    return { index, at, look, mark: gravest(record.marks) };
+  });
+  // A few values among blanks would look like the only ones.
+  const texts = cells.flatMap(({ look }) => look.text ?? []);
+  const fitting = texts.filter((text) => abridge(text, digitsIn(width))).length;
+  const digits = fitting >= ("block" in sheet ? 1 : 0.75) * texts.length ? digitsIn(width) : 0;
+  const drawn = cells.map(({ index, at: { x, y }, look, mark }) => {
     const name = [look.name, mark && MARKS[mark.kind].name].filter(Boolean).join(", ");
     return (
       <g
@@ -48,8 +55,8 @@ export function Cells({ scene, sheet, placed, id }: Props) {
         {mark && <Badge sign={MARKS[mark.kind].sign} width={width} height={height} />}
       </g>
     );
-  };
-  return <>{[...placed.cells].map(([index, at]) => cell(index, at))}</>;
+  });
+  return <>{drawn}</>;
 }
 
 /** It sits on a cell's corner, or fills one that is small. */
@@ -131,7 +138,8 @@ export function Rulers({ scene, sheet, placed }: Omit<Props, "id">) {
   const every = cell.width < LEGIBLE ? 4 : 1;
   const isLabelled = (number: number | undefined) => number === undefined || number % every === 0;
   const end = [...cells.keys()].some((index) => index >= sheet.length) && cells.get(sheet.length - 1);
-  if (!array && !sheet.rowWidth && every === 1) return null;
+  const hasNumbers = String(sheet.length - 1).length <= digitsIn(cell.width);
+  if (!array && !sheet.rowWidth && hasNumbers) return null;
   return (
     // biome-ignore lint/a11y/noAriaHiddenOnFocusable: a group takes no focus
     <g class="rulers" aria-hidden="true">

@@ -99,8 +99,10 @@ function arrange(
     0,
     MOST_COLUMNS,
   );
+  // A small matrix has room for its values, whatever stands beside it.
+  const least = length <= 100 ? Math.min(24, Math.floor((width - GUTTER) / columnNumbers.length)) : 0;
   const pitch = rowWidth
-    ? Math.min(matrixPitch(columnNumbers.length, width), largest)
+    ? Math.max(Math.min(matrixPitch(columnNumbers.length, width), largest), least)
     : clamp(Math.floor((width - GUTTER) / wrap), 4, 44);
   const cell = { width: pitch, height: Math.min(pitch, 26) };
   const columns = axis(columnNumbers, MOST_COLUMNS, cell.width, GUTTER);
