@@ -23,7 +23,7 @@ var scriptNames = [][2]string{
 	{`p.input(data)`, "Appends to the input queue. Returns False, and adds nothing, if there is no room."},
 	{`p.push(words)`, "Puts one record, a list of u32, in the inbox. Returns False if it is full."},
 	{`p.pop()`, "Takes a record from the inbox, or returns None. The program must be idle or halted."},
-	{`p.read(off, n, type="u32")`, "Returns a list of n values from byte off of the view. " + scriptTypes},
+	{`p.read(off, n, type="u32")`, "Returns an array of n values from byte off of the view. " + scriptTypes},
 	{`p.write(off, values, type="u32")`, "Writes a list at byte off of the view. With u8, it also takes a string or bytes. " + scriptTypes},
 	{`p.read_scratch(off, n, type="u32")`, "Returns n values from byte off of the scratch memory. The program must be idle or halted. " + scriptTypes},
 	{`p.write_scratch(off, values, type=None)`, "Writes a list at byte off of the scratch memory, as an array's own type or else as u32. The program must be idle or halted. " + scriptTypes},
@@ -58,6 +58,8 @@ var scriptNames = [][2]string{
 	{`read_file(path, type=None, shape=None, tensor=None, column=None, header=None, sep=None, decimal=None)`, "Returns a file of the project as an array, which must have the shape if one is given.\nA .npy file gives its values, and a .safetensors file the tensor, or a dict of all. A CSV file gives its numbers as the type, and a PNG image its pixels for a type such as \"rgba8\" or \"gray8\".\nOtherwise a file gives its bytes, little-endian values of the type, or a string for \"text\"."},
 	{`write_file(name, values, type=None, shape=None)`, "Writes a NumPy array if the name ends in .npy, and else bare little-endian values, or a string as it is. An array has its own type and shape.\nThe file is a download in the page, and in a terminal goes to the folder of --out."},
 	{`array(values, type=None, shape=None)`, "Returns the values as an array: a packed list with a type and a shape. Floats are rounded to the type, and ints must fit. " + scriptTypes},
+	{`a.type`, "The type of an array's values, such as \"f16\". It is None once the array holds what that type cannot."},
+	{`a.shape`, "A tuple of the lengths of an array's dimensions. The array itself is flat, in row-major order."},
 	{`load("lib.star", "name", ...)`, "Brings in names from another script of the project."},
 	{`f32(x)`, "Rounds x to a 32-bit float, as the device does: for a mesh, a subnormal is flushed to zero."},
 	{`f32_bits(x)`, "Returns the bits of x as a 32-bit float."},
@@ -77,7 +79,7 @@ var scriptNames = [][2]string{
 	{`R_JOB_FAIL`, "The result by which a job says that it failed."},
 }
 
-var ownerTypes = map[string]string{"p": "program", "k": "kernel", "b": "buffer"}
+var ownerTypes = map[string]string{"p": "program", "k": "kernel", "b": "buffer", "a": "array"}
 
 func scriptItems() (items []Item) {
 	for _, entry := range slices.Concat(scriptNames, starlarkMembers) {

@@ -151,7 +151,7 @@ func (f *fileRead) bareValues(extension string) (starlark.Value, error) {
 		convert := map[bool]string{false: "int", true: "float"}[t.isFloat()]
 		return nil, mistake("%s is text, and the type %q would take its characters for binary values", f.name, t.name).
 			WithHint(`for the numbers in it, write [%s(x) for x in read_file(%q, "text").replace(",", " ").split()]; `+
-				`the type "u8" gives its bytes, and a binary file can be named .bin`, convert, f.written)
+				`sep = "," reads it as a table, the type "u8" gives its bytes, and a binary file can be named .bin`, convert, f.written)
 	case len(f.data)%t.size != 0:
 		return nil, mistake("%s has %d bytes, which is not a whole number of %s values", f.name, len(f.data), t.name).
 			WithHint(`if it is not cut short, read it as "u8" or "text", or pad it to a multiple of %d bytes`, t.size)

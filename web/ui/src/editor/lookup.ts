@@ -39,7 +39,7 @@ export function entriesAfter(
   if (dialect !== "script") return before.endsWith(".") || before.endsWith("->") ? [] : entries;
   if (!before.endsWith(".")) return entries.filter(({ of }) => !of);
   const type = receiverType(before.slice(0, -1), whole);
-  if (type) return entries.filter(({ of }) => of === type);
+  if (type) return entries.filter(({ of }) => of === type || (type === "array" && of === "list"));
   // A script has programs or else buffers, and both have a read and a write.
   const absent = /\b(kernel|buffer)\(/.test(whole) ? ["program"] : ["kernel", "buffer"];
   return entries.filter(({ of }) => of && !absent.includes(of));

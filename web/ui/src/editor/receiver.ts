@@ -7,8 +7,9 @@ const RESULTS = {
   program: "program",
   kernel: "kernel",
   buffer: "buffer",
-  list: `list sorted reversed enumerate zip dir rand_ints rand_floats read
+  list: `list sorted reversed enumerate zip dir rand_ints rand_floats
     split rsplit splitlines keys values items`,
+  array: "array read read_scratch",
   dict: "dict",
   string: `str repr chr sprintf request format join replace strip lstrip rstrip
     lower upper title capitalize removeprefix removesuffix`,
