@@ -159,6 +159,7 @@ func TestWalksAgreeWithAFreshReplay(t *testing.T) {
 		{"ok/scratch-relaunch", wire.Debug{Schedule: 5, Optimised: true}},
 		{"ok/request-response", wire.Debug{}},
 		{"bugs/record-used-after-pop", wire.Debug{Schedule: 7}},
+		{"ok/upgrade", wire.Debug{Schedule: 1, Optimised: true}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			sim.SpaceSnapshots(t, 2000)

@@ -11,7 +11,6 @@ import (
 	"meshplayground/internal/event"
 	"meshplayground/sim/internal/accesses"
 	"meshplayground/sim/internal/check"
-	"meshplayground/sim/internal/code"
 	"meshplayground/sim/internal/explain"
 	"meshplayground/sim/internal/memory"
 	"meshplayground/sim/internal/profile"
@@ -25,7 +24,9 @@ type simulator struct {
 	sched   *sched.Scheduler
 	explain *explain.Explainer
 	// modules keeps each translation, for other contexts and for a run that starts over.
-	modules map[moduleKey]func() (*code.Module, error)
+	modules map[moduleKey]*translation
+	// unloaded are the translations that no context has, oldest first.
+	unloaded []*translation
 	// These are nil unless the options ask for them. A recorded run's checker is the debugger's.
 	checker  *check.Checker
 	profiler *profile.Profiler
@@ -41,8 +42,7 @@ func (s *simulator) Where() []event.Related        { return s.explain.Where(nil)
 func (s *simulator) Close() error                  { return s.memory.Machine.Close() }
 
 func (s *simulator) Allocate(asked device.Allocation) (device.Buffer, error) {
-	asked.Statistics = slices.SortedFunc(slices.Values(asked.Statistics), func(a, b device.Span) int { return int(a.Offset - b.Offset) })
-	a, err := s.memory.Allocate(asked, nil)
+	a, err := s.memory.Allocate(withSortedStatistics(asked), nil)
 	if err != nil {
 		return device.Buffer{}, err
 	}
@@ -51,6 +51,18 @@ func (s *simulator) Allocate(asked device.Allocation) (device.Buffer, error) {
 		buffer.Host = s.memory.Bytes(a.Extent)
 	}
 	return buffer, nil
+}
+
+func withSortedStatistics(a device.Allocation) device.Allocation {
+	a.Statistics = slices.SortedFunc(slices.Values(a.Statistics), func(a, b device.Span) int { return int(a.Offset - b.Offset) })
+	return a
+}
+
+func (s *simulator) Relabel(described device.Allocation, grants map[device.GridID][]device.Grant) {
+	a := s.memory.Relabel(withSortedStatistics(described))
+	for _, o := range s.sched.Observers {
+		o.Relabelled(a, grants)
+	}
 }
 
 func (s *simulator) Free(context int, address uint64) error {

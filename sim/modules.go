@@ -20,9 +20,17 @@ type moduleKey struct {
 	globals uint64
 }
 
+// translation is a module's code, which the contexts that load it share.
+type translation struct {
+	key   moduleKey
+	parse func() (*code.Module, error)
+	loads int
+}
+
 // module is a device.Module.
 type module struct {
 	*code.Module
+	from    *translation
 	context int
 	limits  *device.Properties
 }
@@ -39,7 +47,7 @@ func inParallel(n int, do func(int) error) error {
 }
 
 func (s *simulator) Load(_ context.Context, sources ...device.Source) (modules []device.Module, err error) {
-	parsers := make([]func() (*code.Module, error), len(sources))
+	translations := make([]*translation, len(sources))
 	for i, source := range sources {
 		if source.Globals.Address == 0 {
 			if source.Globals.Address, err = s.memory.ChooseAddress(source.Globals.Context); err != nil {
@@ -48,20 +56,27 @@ func (s *simulator) Load(_ context.Context, sources ...device.Source) (modules [
 		}
 		key := moduleKey{source.Name, string(source.PTX), source.Globals.Address}
 		if s.modules[key] == nil {
-			s.modules[key] = sync.OnceValues(func() (*code.Module, error) { return code.Parse(source, s.options.forCode()) })
+			s.modules[key] = &translation{key: key, parse: sync.OnceValues(func() (*code.Module, error) { return code.Parse(source, s.options.forCode()) })}
 		}
-		parsers[i] = s.modules[key]
+		translations[i] = s.modules[key]
+		translations[i].loads++
 	}
 	parsed := make([]*code.Module, len(sources))
 	err = inParallel(len(sources), func(i int) (err error) {
-		parsed[i], err = parsers[i]()
+		parsed[i], err = translations[i].parse()
 		return err
 	})
 	for i := 0; err == nil && i < len(parsed); i++ {
-		m := &module{parsed[i], sources[i].Globals.Context, &s.options.Properties}
-		modules, err = append(modules, m), s.allocateGlobals(m)
+		m := &module{parsed[i], translations[i], sources[i].Globals.Context, &s.options.Properties}
+		if err = s.allocateGlobals(m); err == nil {
+			modules = append(modules, m)
+		}
 	}
-	return modules, err
+	if err != nil {
+		s.abandon(modules, translations[len(modules):])
+		return nil, err
+	}
+	return modules, nil
 }
 
 func (s *simulator) allocateGlobals(m *module) error {
@@ -111,6 +126,15 @@ func (m *module) Global(name string) (device.Range, bool) {
 		return device.Range{}, false
 	}
 	return device.Range{Address: m.Globals.Variables[i].Pointer, Bytes: m.Globals.Variables[i].Bytes}, true
+}
+
+func (m *module) Variables() (variables []device.Variable, _ error) {
+	for i, v := range m.Globals.Variables {
+		if !v.Constant {
+			variables = append(variables, device.Variable{Range: device.Range{Address: v.Pointer, Bytes: v.Bytes}, Initial: m.Globals.Values[i].Init})
+		}
+	}
+	return variables, nil
 }
 
 func (m *module) Occupancy(name string, threads, sharedBytes int) (int, error) {

@@ -89,7 +89,7 @@ func Open(ctx context.Context, o Options) (device.Device, error) {
 		return nil, err
 	}
 	o.Properties.Simulated, o.Properties.MemoryBytes = true, m.Limit()
-	s := &simulator{options: o, memory: m, sched: sched.New(m, o.Properties, o.Seed, o.forCode().Logged, o.Cores), modules: map[moduleKey]func() (*code.Module, error){}}
+	s := &simulator{options: o, memory: m, sched: sched.New(m, o.Properties, o.Seed, o.forCode().Logged, o.Cores), modules: map[moduleKey]*translation{}}
 	s.explain = &explain.Explainer{Sched: s.sched, Words: o.Words, Source: o.Source, StackBytes: o.StackBytes}
 	s.sched.Warn = s.warnOnce
 	if o.Record {

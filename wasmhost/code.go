@@ -2,8 +2,10 @@ package wasmhost
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/tetratelabs/wazero/api"
@@ -18,6 +20,8 @@ type Code struct {
 	program *lanes.Program
 	// name is that of the module that has the table of regions.
 	name string
+	// instances are that module and those of the tunings.
+	instances []*instance
 	// control is at controlAddress.
 	control        *lanes.Control
 	controlAddress uint32
@@ -41,11 +45,22 @@ func (m *Machine) Load(ctx context.Context, p *lanes.Program, tuning Tuning) (*C
 		return nil, err
 	}
 	c := m.newCode(p, module, 0)
-	c.name = module.Name()
+	c.name, c.instances = module.Name(), []*instance{module}
 	if tuning != Never && p.Tune != nil {
 		c.tuner = newTuner(c, tuning)
 	}
 	return c, nil
+}
+
+// Close frees the machine code. The machine must have no Cache, since others may be using the code there.
+func (c *Code) Close() (err error) {
+	for _, in := range slices.Backward(c.instances) {
+		err = errors.Join(err, in.Close(context.Background()), in.compiled.Close(context.Background()))
+	}
+	if c.forWorkers != nil {
+		err = errors.Join(err, c.forWorkers.Close())
+	}
+	return err
 }
 
 // newCode gives one goroutine its way into a module.

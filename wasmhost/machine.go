@@ -98,8 +98,14 @@ func (m *Machine) Close() error {
 	return errors.Join(m.runtime.Close(context.Background()), unix.Munmap(m.Memory))
 }
 
+// instance is a module with its machine code.
+type instance struct {
+	api.Module
+	compiled wazero.CompiledModule
+}
+
 // instantiate compiles a module, and gives it the machine's memory as its own.
-func (m *Machine) instantiate(ctx context.Context, binary []byte, name string) (api.Module, error) {
+func (m *Machine) instantiate(ctx context.Context, binary []byte, name string) (*instance, error) {
 	compiled, err := m.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)), binary)
 	if err != nil {
 		return nil, fmt.Errorf("compiling wasm: %w", err)
@@ -111,5 +117,5 @@ func (m *Machine) instantiate(ctx context.Context, binary []byte, name string) (
 	if _, grown := module.Memory().Grow(uint32(len(m.Memory) / pageBytes)); !grown {
 		return nil, errors.New("a module cannot have the machine's memory")
 	}
-	return module, nil
+	return &instance{module, compiled}, nil
 }

@@ -243,6 +243,7 @@ func (c *Code) apply(sketches []lanes.Sketch, evenSparse bool) error {
 	if err != nil {
 		return err
 	}
+	c.instances = append(c.instances, module)
 	if step := module.ExportedFunction(emit.StepName); step != nil {
 		c.stepper, c.step = module, step
 	}

@@ -152,11 +152,8 @@ func (s *server) startRun(ctx context.Context, client clients.ID, req run.Reques
 	}
 	if err != nil {
 		release()
-		switch {
-		case errors.Is(err, queue.ErrFull):
-			return nil, busy("max-waiting", "the server is busy, and its queue of %d runs is full", s.capacity.Waiting)
-		case errors.Is(err, queue.ErrClosed):
-			return nil, stopping
+		if errors.Is(err, queue.ErrFull) || errors.Is(err, queue.ErrClosed) {
+			return nil, s.queueRefusal(err)
 		}
 		status := failRun(err, req.Seed, tell)
 		s.ended(client, req.Diagnoses(), queue.Outcome{End: &event.End{Status: status}})
@@ -172,6 +169,14 @@ func (s *server) startRun(ctx context.Context, client clients.ID, req run.Reques
 		tell(wire.Message{Event: event.Event{End: outcome.End}})
 	}()
 	return t, nil
+}
+
+// queueRefusal words one of the reasons why a queue takes no run.
+func (s *server) queueRefusal(err error) error {
+	if errors.Is(err, queue.ErrClosed) {
+		return stopping
+	}
+	return busy("max-waiting", "the server is busy, and its queue of %d runs is full", s.capacity.Waiting)
 }
 
 // failRun tells the whole stream of a run that cannot begin.

@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"net/http"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/time/rate"
 
 	"meshplayground/internal/event"
+	"meshplayground/internal/run"
 	"meshplayground/internal/run/relay"
 	"meshplayground/internal/wire"
 	"meshplayground/internal/wire/outbox"
@@ -35,10 +37,17 @@ type session struct {
 type sessionRun struct {
 	*task
 	id       uint32
+	req      run.Request
+	ctx      context.Context
 	stop     context.CancelCauseFunc
 	controls chan event.Control
 	// answer tells a reply of the server's own, unless the run has ended.
 	answer func(event.Reply)
+
+	// up says that its mesh is, and upgrading that an upgrade has not been answered. sentUpgrade is that one once it has compiled.
+	up, upgrading atomic.Bool
+	sentUpgrade   atomic.Pointer[run.Precompiled]
+	compiles      sync.WaitGroup
 }
 
 func newSession(s *server, client clients.ID, box *outbox.Outbox) *session {
@@ -72,6 +81,7 @@ func (s *session) finish() {
 	if s.current != nil {
 		s.current.stop(nil)
 		<-s.current.done
+		s.current.compiles.Wait()
 		s.current = nil
 	}
 }
@@ -82,19 +92,21 @@ func (s *session) start(ctx context.Context, asked *wire.RunCommand) {
 		mu    sync.Mutex
 		ended bool
 	)
+	current := &sessionRun{id: id, controls: make(chan event.Control, pendingControls)}
 	tell := func(m wire.Message) {
 		mu.Lock()
 		defer mu.Unlock()
 		if !ended {
+			current.followUpgrades(m)
 			m.Run, ended = id, m.End != nil
 			s.box.Put(m)
 		}
 	}
-	current := &sessionRun{id: id, controls: make(chan event.Control, pendingControls)}
 	current.answer = func(reply event.Reply) { tell(wire.Message{Event: event.Event{Reply: &reply}}) }
 	req, invalid := s.server.request(asked.Run, true)
 
 	ctx, current.stop = context.WithCancelCause(ctx)
+	current.req, current.ctx = req, ctx
 	var err error
 	var controls <-chan event.Control
 	if !req.Diagnoses() {
@@ -135,7 +147,12 @@ func (s *session) control(c event.Control) {
 		current.answer(event.Reply{ID: c.ID, Error: s.server.refused(s.client, refusal).message})
 		return
 	}
+	if c.Do == event.Upgrade {
+		s.upgrade(current, c)
+		return
+	}
 
+	c.Files, c.Modules = nil, nil
 	select {
 	case current.controls <- c:
 	default:

@@ -54,9 +54,15 @@ type player struct {
 	stdin []byte
 	// keyboard, if set, gives each run its standard input.
 	keyboard func() io.Reader
+	// keeps says that a mesh stays up. runHere, if set, takes the place of run.Run.
+	keeps   bool
+	runHere func(context.Context, run.Request, run.Env, event.Sink) event.Status
 }
 
 func (p *player) play(ctx context.Context) event.Status {
+	if p.keeps {
+		return p.keep(ctx)
+	}
 	read := p.reader(ctx)
 	if !p.Watch {
 		return p.once(ctx, read())
@@ -163,6 +169,9 @@ func (p *player) start(ctx context.Context, source run.Source, seed uint64, sink
 	case remote.IsURL(p.Path):
 		// A share may be a stranger's.
 		env.Isolation = run.Confined
+	}
+	if p.runHere != nil {
+		return p.runHere(ctx, request, env, sink)
 	}
 	return run.Run(ctx, request, env, sink)
 }

@@ -85,6 +85,8 @@ type Zone struct {
 	Origin int64
 	// HostHint, if set, is the advice for a race there between the host and a thread.
 	HostHint string
+	// Table says that the host changes it only by atomic stores, and that programs read it by volatile loads, which PTX takes for relaxed ones.
+	Table bool
 	// Parts have names of their own. The first that holds a byte names it.
 	Parts []Part
 }

@@ -23,8 +23,12 @@ type Device interface {
 
 	// Load compiles modules, side by side if it can, and gives each its own globals.
 	Load(context.Context, ...Source) ([]Module, error)
+	// Unload frees a module whose grids have all been retired.
+	Unload(Module) error
 	// Allocate returns zeroed memory, or an *OutOfMemory.
 	Allocate(Allocation) (Buffer, error)
+	// Relabel describes anew the allocation at a's place, and gives these grids other Grants. Its bytes stay.
+	Relabel(a Allocation, grants map[GridID][]Grant)
 	// Free takes the address of an allocation that no grid is using.
 	Free(context int, address uint64) error
 	// Copy is done when it returns. It waits for no grid, and its ranges must lie within allocations.
@@ -35,6 +39,8 @@ type Device interface {
 	Launch(GridID) error
 	// Running reports whether any thread of a grid is left. Once it says no, the grid's Stream comes after all that the grid did.
 	Running(GridID) bool
+	// Retire frees all that a persistent grid holds, once it has ended. It cannot be launched again.
+	Retire(GridID)
 	// Printed takes what kernels have given to vprintf since the last call.
 	Printed() string
 
@@ -100,10 +106,18 @@ type Module interface {
 	Kernels() []string
 	Kernel(name string) (Signature, bool)
 	Global(name string) (Range, bool)
+	// Variables lists the globals that a kernel can change. A GPU must be asked before any kernel is launched, since it reads their values then.
+	Variables() ([]Variable, error)
 	// Occupancy is how many blocks of a kernel an empty multiprocessor holds. sharedBytes is their dynamic shared memory.
 	Occupancy(kernel string, threads, sharedBytes int) (int, error)
 	// Resources fails if the device cannot run the kernel.
 	Resources(kernel string) (Resources, error)
+}
+
+// Variable is one of a module's globals. Initial is the start of its first value, whose rest is zero.
+type Variable struct {
+	Range
+	Initial []byte
 }
 
 // Resources are what a kernel takes of a multiprocessor, whatever its launch.

@@ -17,6 +17,9 @@ func (e Event) Parts() (parts int) {
 	return parts
 }
 
+// maxChangeBytes is more than the texts of a Change can take together.
+const maxChangeBytes = 2048
+
 // Check refuses an event from another machine that a renderer could not draw.
 func (e Event) Check() error {
 	switch {
@@ -28,6 +31,10 @@ func (e Event) Check() error {
 		return e.Verdict.Status.check()
 	case e.Finding != nil:
 		return e.Finding.check()
+	case e.Change != nil && len(e.Change.Do)+len(e.Change.Program)+len(e.Change.Message) > maxChangeBytes:
+		return errors.New("its change is too long")
+	case e.Reply != nil:
+		return e.Reply.check()
 	case e.Progress != nil && (e.Progress.Total < 1 || e.Progress.Done < 0 || e.Progress.Done > e.Progress.Total):
 		return fmt.Errorf("there is no progress of %d in %d", e.Progress.Done, e.Progress.Total)
 	case e.Picture != nil:
@@ -45,6 +52,18 @@ func (e Event) Check() error {
 func (s Status) check() error {
 	if s < Passed || s > Lacking {
 		return fmt.Errorf("there is no status %d", s)
+	}
+	return nil
+}
+
+func (r *Reply) check() error {
+	for _, f := range r.Findings {
+		if f.Conflict != nil || f.Replay != "" || f.Related == nil {
+			return errors.New("a reply has a finding that is no compiler's")
+		}
+		if err := f.check(); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -14,6 +14,9 @@ const (
 	Input       Action = "input"
 	StartPolicy Action = "start_policy"
 	StopPolicy  Action = "stop_policy"
+	Upgrade     Action = "upgrade"
+	Rollback    Action = "rollback"
+	Reset       Action = "reset"
 	Watch       Action = "watch"
 	Inspect     Action = "debug"
 	Stop        Action = "stop"
@@ -39,6 +42,10 @@ type Control struct {
 	// Speed is in simulated seconds per second. 0 is as fast as the machine goes.
 	Speed float64       `json:"speed,omitempty"`
 	Debug *DebugCommand `json:"debug,omitempty"`
+	// Files are all of the mesh's, for an upgrade, spelled as in a request to run it.
+	Files map[string]string `json:"files,omitempty"`
+	// Modules hold the PTX that a server has compiled of them for its run. A client's are ignored.
+	Modules map[string][]byte `json:"modules,omitempty"`
 }
 
 // Reply answers a Control. With neither Error nor Full, it has been carried out.
@@ -53,6 +60,22 @@ type Reply struct {
 	// Response is nil if the program gave none. ResponseBytes is its length before it was cut.
 	Response      []byte `json:"response,omitzero"`
 	ResponseBytes int    `json:"response_bytes,omitempty"`
+	// Findings are those of an upgrade's compiling. They are not the run's, and so leave its status alone.
+	Findings []Finding `json:"findings,omitempty"`
+	// Note says what an upgrade has left as it was.
+	Note string `json:"note,omitempty"`
+}
+
+// Change says that a program has been upgraded, rolled back or reset, in every system.
+type Change struct {
+	Do      Action `json:"do"`
+	Program string `json:"program"`
+	TimeNS  uint64 `json:"time_ns"`
+	// Afresh says that its view has been zeroed, and its init runs.
+	Afresh bool `json:"afresh,omitempty"`
+	// CanRollBack says that it now has a previous image.
+	CanRollBack bool   `json:"can_roll_back,omitempty"`
+	Message     string `json:"message"`
 }
 
 // Mode says how a run that takes controls is going.

@@ -21,6 +21,7 @@ type Event struct {
 	Layout   *Layout      `json:"layout,omitempty"`
 	Mode     *Mode        `json:"mode,omitempty"`
 	Reply    *Reply       `json:"reply,omitempty"`
+	Change   *Change      `json:"change,omitempty"`
 	Memory   *Memory      `json:"memory,omitempty"`
 	Verdict  *Verdict     `json:"verdict,omitempty"`
 	History  *History     `json:"history,omitempty"`

@@ -1,6 +1,6 @@
 package event
 
-// Layout is what stays the same throughout a run. Every system has a mailbox of this shape.
+// Layout is what stays the same until a Change. Every system has a mailbox of this shape.
 type Layout struct {
 	Systems      int `json:"systems"`
 	MailboxBytes int `json:"mailbox_bytes"`

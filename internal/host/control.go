@@ -14,9 +14,10 @@ import (
 // Stay lets the mesh run on until an error or the end of the context. A deadlock is no error
 // here: Options.Tick is told, and should not return until it has given the mesh something to do.
 // It returns nil well before the clock overflows, which a slow policy at no limit on speed gets to in minutes.
-func (h *Host) Stay() error {
+// It also returns nil as soon as interrupted says so, for the caller to make a change and stay again.
+func (h *Host) Stay(interrupted func() bool) error {
 	h.staying = true
-	return h.waitUnless(h.strandedPolicy, func() bool { return h.backend.Now() > device.Forever/2 })
+	return h.waitUnless(h.strandedPolicy, func() bool { return interrupted() || h.backend.Now() > device.Forever/2 })
 }
 
 // BeginControl goes before the calls below. It moves the clock on to the time at which they are to come,
@@ -129,7 +130,7 @@ func (p *Program) serveSubmissions() {
 		return true
 	})
 	for i := range p.submissions {
-		for e := &p.submissions[i]; len(e.tickets) < e.wanted && p.policy.unpublished == 0 && p.slot.Ring.HasRoom(); {
+		for e := &p.submissions[i]; len(e.tickets) < e.wanted && !p.initialising && p.policy.unpublished == 0 && p.slot.Ring.HasRoom(); {
 			if e.isRequest && e.tickets == nil {
 				p.slot.PutRequest(e.request)
 			}

@@ -11,6 +11,7 @@ import (
 
 	"meshplayground/internal/device"
 	"meshplayground/internal/event"
+	"meshplayground/internal/host/backend"
 	"meshplayground/internal/mesh"
 	"meshplayground/internal/mesh/abi"
 )
@@ -23,6 +24,7 @@ func echo(n *node) (uint32, bool) { return n.arg, true }
 // fakeDevice plays the kernels' part, one step of one node for each Advance. Like the simulator,
 // it rests once no node can move, until the host wakes it.
 type fakeDevice struct {
+	backend.Swapper
 	mesh      *mesh.Mesh
 	tasks     []task
 	mailboxes []words

@@ -32,6 +32,10 @@ type Options struct {
 	Output func(program, line string) error
 	// Finished takes each task as its result is collected.
 	Finished func(event.Task)
+	// Code has each of the mesh's images, compiled, by the name of its main file.
+	Code map[string]backend.Program
+	// Changed hears of each upgrade, rollback and reset of a program, once the mailbox shows it.
+	Changed func(event.Change) error
 	// Tick is called before each step of the device, and may take its time. It may use the calls of
 	// sample.go, which change nothing, and those of control.go. Nothing will happen before next, which is
 	// Forever only if the mesh is in Stay and cannot move.
@@ -47,6 +51,11 @@ type Host struct {
 	random  *rand.Rand
 
 	systems []*system
+	// images are by slot. previous has nil where there is nothing to roll back to.
+	images   []Image
+	previous []*previous
+	// upgrades counts them.
+	upgrades int
 	// programs has those of every system, in system and then slot order.
 	programs []*Program
 	// exchange is nil unless systems run in lockstep.
@@ -58,7 +67,12 @@ type Host struct {
 	ending bool
 	// staying says that the host is in Stay, and controlled that the last Tick has changed something.
 	staying, controlled bool
-	err                 error
+	// stuck says that nothing in a mesh that stays up could move at the last look.
+	stuck bool
+	// patience, unless it is 0, is how long a change waits by the wall clock after progressAt, when it began or last saw a ticket end.
+	patience   time.Duration
+	progressAt time.Time
+	err        error
 
 	collected [abi.ResultCells]mailbox.Done
 	traces    traces
@@ -143,6 +157,10 @@ func (h *Host) install(m *mesh.Mesh) error {
 		h.systems = append(h.systems, s)
 		h.programs = append(h.programs, s.programs...)
 	}
+	for _, spec := range m.Programs {
+		h.images = append(h.images, Image{Spec: spec, Code: h.options.Code[spec.Main], Files: m.Files})
+	}
+	h.previous = make([]*previous, len(m.Programs))
 	if lockstep && m.Systems > 1 {
 		h.exchange = mailbox.NewExchange(mailboxes)
 	}

@@ -74,7 +74,7 @@ func (p *Program) runPolicy() (due time.Duration) {
 		p.setStarted(on)
 	}
 	due = device.Forever
-	if p.policy.started && !p.policy.paused && p.wantsTickets() && p.running() {
+	if p.policy.started && !p.policy.paused && !p.changing && !p.initialising && p.wantsTickets() && p.running() {
 		due = p.beginBatch()
 	}
 	for p.policy.unpublished > 0 && p.slot.Ring.HasRoom() {

@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"meshplayground/internal/event"
 	"meshplayground/internal/host/mailbox"
@@ -23,6 +24,9 @@ type Program struct {
 	// published counts all tickets, without wrapping.
 	published uint64
 	policy    policy
+	// changing keeps the policy from beginning a batch during a change, and initialising until initTicket, which follows one, is done.
+	changing, initialising bool
+	initTicket             uint32
 	// submissions are the unanswered tickets of Submit and SubmitRequest, oldest first.
 	submissions []submission
 	// line is what the program has printed since its last newline.
@@ -206,6 +210,13 @@ func (p *Program) post(op, arg uint32) uint32 {
 func (p *Program) finished(done mailbox.Done) {
 	if !p.results.finish(done.Ticket, done.Result) {
 		p.policy.unfinished--
+	}
+	if p.changing {
+		p.host.progressAt = time.Now()
+	}
+	if p.initialising && done.Ticket == p.initTicket {
+		p.initialising = false
+		p.results.forget(done.Ticket)
 	}
 	p.noteResult(done.Ticket, done.Cell)
 	task := event.Task{

@@ -65,10 +65,11 @@ func (h *Host) run(end time.Duration, done func() bool) error {
 			return h.fail(err)
 		}
 		wrote := h.wake()
+		stuck := deadlock != nil && !wrote && due == device.Forever
+		h.stuck = stuck && h.staying
 		if done() {
 			return nil
 		}
-		stuck := deadlock != nil && !wrote && due == device.Forever
 		if stuck && !h.staying {
 			return h.fail(h.withQueuedTickets(asDeadlock(deadlock)))
 		}

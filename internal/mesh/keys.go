@@ -53,6 +53,8 @@ var keys = []key{
 	{"arg", `"view_u32:0x10"`, setArg},
 	{"in_flight", `"free"`, setInFlight},
 	{"autostart", "true", setAutostart},
+	{"view_abi", "2", setViewABI},
+	{"snap_bytes", "0x1000", setSnapBytes},
 	{"peer", `"lockstep"`, setPeer},
 	{"systems", "2", func(p *manifest, v any) error { return whole(&p.systems, v, 1, abi.MaxSystems) }},
 	{"abi", "6", checkABI},

@@ -53,10 +53,14 @@ func (p *manifest) errorf(key, format string, args ...any) remark {
 }
 
 func (l *loader) readManifest(home, defaultName string) *manifest {
+	return l.readManifestFile(path.Join(home, ManifestName), home, defaultName)
+}
+
+// readManifestFile gives the defaults if there is no such file.
+func (l *loader) readManifestFile(name, home, defaultName string) *manifest {
 	p := &manifest{loader: l, Program: &Program{
 		Name: defaultName, Dir: home, ViewBytes: 4096, Nodes: 1, Warps: 1, Policy: OnDemand, Hz: 30, Fanout: 1,
 	}}
-	name := path.Join(home, ManifestName)
 	if !l.files.has(name) {
 		return p
 	}
@@ -142,7 +146,7 @@ func (p *manifest) findKeys(text []byte) {
 }
 
 // idleKeys are read by mesh-rt's daemon alone, as are those that start with place_ or job_.
-var idleKeys = []string{"view_abi", "snap_bytes", "backends", "replicas", "task_ms", "place"}
+var idleKeys = []string{"backends", "replicas", "task_ms", "place"}
 
 func isIdleKey(name string) bool {
 	return slices.Contains(idleKeys, name) || strings.HasPrefix(name, "place_") || strings.HasPrefix(name, "job_")

@@ -11,6 +11,9 @@ type Mesh struct {
 	Files Files
 	// Programs are in slot order, which is name order.
 	Programs []*Program
+	// Upgrades are the images that the script can swap in. Each is named after its source's path, without the extension.
+	// Unless one has a Manifest, only its Name, Dir and Main count.
+	Upgrades []*Program
 	// Script is the name of the host script in Files, or empty.
 	Script string
 	// Systems is how many copies of the mesh run, each with its own mailbox.
@@ -52,6 +55,11 @@ type Program struct {
 	ViewOffset, ViewBytes     uint32
 	SharedBytes, ScratchBytes uint32
 	Param                     uint32
+	// ViewABI is the revision of the view's layout, and SnapBytes how many of its first bytes a rollback restores.
+	ViewABI   string
+	SnapBytes uint32
+	// Replaces is the name that an upgrade's manifest gives, if any.
+	Replaces string
 
 	// Counters has "" for an unused counter.
 	Counters [4]string

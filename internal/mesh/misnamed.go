@@ -80,6 +80,9 @@ func misnamedManifest(name, home string) *event.Finding {
 func (l *loader) refuseMisnamed(homes []string) {
 	for _, name := range l.files.Names() {
 		top, _, nested := strings.Cut(name, "/")
+		if nested && top == UpgradesDir && (l.upgrading || l.files.has(ScriptName) && !slices.Contains(homes, top) && path.Ext(name) == ".toml") {
+			continue // it is an upgrade's
+		}
 		if nested && !slices.Contains(homes, top) && l.files.has(top+"/"+ManifestName) && l.hasSources(top) {
 			continue // it belongs to another mesh
 		}

@@ -22,14 +22,17 @@ type loader struct {
 	scanned map[string]cFile
 	// includeDirs are those of the settings.
 	includeDirs []string
-	findings    []*event.Finding
-	failed      bool
+	// upgrading says that a script calls upgrade, which reserves UpgradesDir.
+	upgrading bool
+	findings  []*event.Finding
+	failed    bool
 }
 
 func newLoader(admitted Files) *loader {
 	l := &loader{files: admitted, folders: map[string][]string{}, scanned: map[string]cFile{}}
 	for _, name := range admitted.Names() {
 		l.folders[path.Dir(name)] = append(l.folders[path.Dir(name)], name)
+		l.upgrading = l.upgrading || path.Ext(name) == ".star" && upgradeCall.Match(admitted[name])
 	}
 	return l
 }
@@ -167,7 +170,7 @@ func (l *loader) load(rootName string) *Mesh {
 	if l.files.has(ScriptName) {
 		m.Script = ScriptName
 	}
-	l.noteIdleKeys(manifests)
+	l.noteIdleKeys(append(manifests, l.findUpgrades(m, manifests)...))
 	l.warnOfStrays(m)
 	return m
 }
@@ -180,6 +183,9 @@ func (l *loader) subfolders() []string {
 	}
 	delete(set, ".")
 	delete(set, Up)
+	if l.upgrading {
+		delete(set, UpgradesDir)
+	}
 	return slices.Sorted(maps.Keys(set))
 }
 
@@ -223,7 +229,7 @@ func (l *loader) warnOfStrays(m *Mesh) {
 	}
 	for _, dir := range append(l.subfolders(), ".") {
 		holders := l.holders(dir)
-		if len(holders) > 0 && !slices.ContainsFunc(holders, func(name string) bool { return used[name] }) {
+		if len(holders) > 0 && dir != UpgradesDir && !slices.ContainsFunc(holders, func(name string) bool { return used[name] }) {
 			l.remarkf(event.Warning, l.programPlace(holders[0]), "this program is not part of the mesh").
 				hint("give it a subfolder with a %s, which may be empty", ManifestName)
 		}

@@ -177,6 +177,8 @@ type reader struct {
 	data map[string]bool
 	// scriptReads says that a script reads files, and computesNames that it may do so by names that it computes.
 	scriptReads, computesNames bool
+	// scriptUpgrades says that one calls upgrade.
+	scriptUpgrades bool
 }
 
 // onDisk does not clean the path, since the parent of a link is that of its target.
@@ -242,6 +244,11 @@ func (r *reader) folder() error {
 			if err := r.program(dir); err != nil {
 				return err
 			}
+		}
+	}
+	if r.scriptUpgrades {
+		if err := r.upgrades(); err != nil {
+			return err
 		}
 	}
 	if err := r.cudaFolder(); err != nil {

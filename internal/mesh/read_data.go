@@ -34,6 +34,7 @@ func (r *reader) needForScript(script, home string) (err error) {
 
 func (r *reader) namedByScript(name string) (named []string) {
 	text := plainText(r.files[name])
+	r.scriptUpgrades = r.scriptUpgrades || upgradeCall.Match(text)
 	if !scriptReading.Match(text) {
 		return nil
 	}

@@ -60,7 +60,10 @@ func productOf(ctx context.Context, built *compiled) (product mesh.Files, module
 		return product, modules, nil
 	}
 	product = companions(built.mesh)
-	for slot, program := range built.programs {
+	for _, upgrade := range built.programs[len(built.mesh.Programs):] {
+		product[upgrade.Name+".ptx"], modules = upgrade.PTX, append(modules, upgrade.Name+".ptx")
+	}
+	for slot, program := range built.programs[:len(built.mesh.Programs)] {
 		if product[program.Name+".wasm"], err = deploy.Translate(ctx, program, slot); err != nil {
 			return nil, nil, err
 		}
@@ -112,6 +115,12 @@ func companions(m *mesh.Mesh) mesh.Files {
 			inProgram := slices.ContainsFunc(m.Programs, func(p *mesh.Program) bool { return path.Join("/", p.Dir) == path.Join("/", home) })
 			return (path.Ext(name) == ".c" || path.Ext(name) == ".ptx") && (inProgram || path.Dir(name) == ".")
 		})
+	}
+	for _, upgrade := range m.Upgrades {
+		delete(files, upgrade.Main)
+		if upgrade.Manifest != "" {
+			files[upgrade.Manifest] = m.Files[upgrade.Manifest]
+		}
 	}
 	for _, program := range m.Programs {
 		manifest := m.Files[program.Manifest]

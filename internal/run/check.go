@@ -112,7 +112,7 @@ func (r scheduleRunner) unoptimised() scheduleRunner {
 	}
 	built.programs = slices.Clone(built.programs)
 	for slot, module := range built.unoptimised.modules {
-		built.programs[slot].PTX, built.programs[slot].Debuggable = module, isC(built.mesh.Programs[slot])
+		built.programs[slot].PTX, built.programs[slot].Debuggable = module, isC(built.mesh.Images()[slot])
 	}
 	return r
 }

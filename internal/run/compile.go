@@ -13,7 +13,6 @@ import (
 	"meshplayground/internal/host/native"
 	"meshplayground/internal/host/script"
 	"meshplayground/internal/mesh"
-	"meshplayground/internal/mesh/abi"
 	"meshplayground/internal/run/internal/stream"
 )
 
@@ -23,9 +22,10 @@ const fittingNodes = 4
 // compiled is a mesh that is ready for a back end.
 type compiled struct {
 	// cuda is set for a CUDA program, which has no mesh.
-	cuda     *compiledCUDA
-	mesh     *mesh.Mesh
-	script   *script.Script
+	cuda   *compiledCUDA
+	mesh   *mesh.Mesh
+	script *script.Script
+	// programs has the mesh's Images: its programs in slot order, and then its upgrades.
 	programs []backend.Program
 	open     deploy.Opener
 	// unoptimised is the build for a check's last pass.
@@ -41,34 +41,34 @@ func (c *compiled) files() mesh.Files {
 }
 
 // compileFor is the one place that knows which back end a run is on.
-func compileFor(ctx context.Context, req Request, env Env, m *mesh.Mesh) ([]clang.Result, deploy.Opener, error) {
+func compileFor(ctx context.Context, req Request, env Env, m *mesh.Mesh) (_ []clang.Result, libraries [][]byte, _ deploy.Opener, _ error) {
 	options := compileOptions(req, env)
 	switch req.On {
 	case "", Wasm:
 		results, err := compilePTX(ctx, req, m, options)
-		return results, deploy.Simulate, err
+		return results, nil, deploy.Simulate, err
 	case GPU:
 		results, err := compilePTX(ctx, req, m, options)
-		return results, deploy.OnCard(env.gpu), err
+		return results, nil, deploy.OnCard(env.gpu), err
 	case Native:
 		if err := native.Available(); err != nil {
-			return nil, nil, err
+			return nil, nil, nil, err
 		}
-		built, err := clang.CompileNative(ctx, m.Files, m.Programs, options, native.Runner)
+		built, err := clang.CompileNative(ctx, m.Files, m.Images(), options, native.Runner)
 		if err != nil {
-			return nil, nil, err
+			return nil, nil, nil, err
 		}
-		return built.Results, native.Opener(built), nil
+		return built.Results, built.Libraries, native.Opener(built.Runner), nil
 	}
-	return nil, nil, event.Errorf(event.Usage, event.Place{}, "there is no back end named %q", req.On)
+	return nil, nil, nil, event.Errorf(event.Usage, event.Place{}, "there is no back end named %q", req.On)
 }
 
 func compilePTX(ctx context.Context, req Request, m *mesh.Mesh, options clang.Options) ([]clang.Result, error) {
 	if req.Modules == nil {
-		return clang.Compile(ctx, m.Files, m.Programs, options)
+		return clang.Compile(ctx, m.Files, m.Images(), options)
 	}
-	results := make([]clang.Result, len(m.Programs))
-	for i, program := range m.Programs {
+	results := make([]clang.Result, len(m.Images()))
+	for i, program := range m.Images() {
 		results[i].PTX = req.Modules[program.Name]
 		if results[i].PTX == nil {
 			return nil, fmt.Errorf("the request has no module for %q", program.Name)
@@ -109,14 +109,14 @@ func compile(ctx context.Context, req Request, env Env, s *stream.Stream) (*comp
 
 	// A script that does not parse is reported together with the compiler's errors.
 	hostScript, scriptErr := script.Compile(m)
-	waitForUnoptimised := compileUnoptimised(req, slices.ContainsFunc(m.Programs, isC), func(req Request) (modules [][]byte, _ []*event.Finding, _ error) {
+	waitForUnoptimised := compileUnoptimised(req, slices.ContainsFunc(m.Images(), isC), func(req Request) (modules [][]byte, _ []*event.Finding, _ error) {
 		results, err := compilePTX(ctx, req, m, compileOptions(req, env))
 		for _, result := range results {
 			modules = append(modules, result.PTX)
 		}
 		return modules, distinct(results), err
 	})
-	results, open, err := compileFor(ctx, req, env, m)
+	results, libraries, open, err := compileFor(ctx, req, env, m)
 	second := waitForUnoptimised()
 	if err != nil {
 		return nil, err
@@ -134,22 +134,17 @@ func compile(ctx context.Context, req Request, env Env, s *stream.Stream) (*comp
 	if second.failure != nil {
 		s.SendFinding(second.failure)
 	}
-	for i, program := range m.Programs {
+	for i, program := range m.Images() {
 		if req.On != GPU {
 			program.Nodes = cmp.Or(program.Nodes, fittingNodes)
 		}
-		built.programs = append(built.programs, backend.Program{
-			Name:         program.Name,
-			File:         program.Main,
-			PTX:          results[i].PTX,
-			Debuggable:   req.Level == clang.Debuggable && isC(program),
-			Nodes:        program.Nodes,
-			Warps:        program.Warps,
-			SharedBytes:  abi.RuntimeSharedBytes + int(program.SharedBytes),
-			ScratchBytes: int(program.ScratchBytes),
-		})
+		code := backend.Program{File: program.Main, PTX: results[i].PTX, Debuggable: req.Level == clang.Debuggable && isC(program)}
+		if libraries != nil {
+			code.Library = libraries[i]
+		}
+		built.programs = append(built.programs, code.As(program))
 		if !req.Diagnoses() {
-			s.Send(event.Event{Build: req.buildEvent(program.Name, program.Slot, results[i].PTX, second)})
+			s.Send(event.Event{Build: req.buildEvent(program.Name, i, results[i].PTX, second)})
 		}
 	}
 	return built, nil

@@ -52,6 +52,8 @@ type execution struct {
 	host       *host.Host
 	samples    *live.Sampler
 	controller *live.Controller
+	// layout is the last that was sent, if any.
+	layout *event.Layout
 	// cuda takes the place of those for a CUDA program.
 	cuda *cuda.Context
 
@@ -150,7 +152,7 @@ func (x *execution) open(ctx context.Context) (err error) {
 	if x.recording != nil {
 		options.OpenSimulator = x.recording.Open
 	}
-	if x.dev, err = x.built.open(ctx, x.built.programs, options); err != nil {
+	if x.dev, err = x.built.open(ctx, x.built.programs[:len(x.built.mesh.Programs)], options); err != nil {
 		return err
 	}
 	x.tools = x.dev.Tools()
@@ -170,6 +172,7 @@ func (x *execution) open(ctx context.Context) (err error) {
 func (x *execution) install(ctx context.Context) (err error) {
 	req, mode := &x.req, x.req.AsPlain()
 	options := host.Options{Seed: req.Seed, Output: x.stream.Output, Finished: x.finished, DelaysTickets: x.check != nil && x.check.Schedule != 0}
+	options.Code, options.Changed = x.built.code(), x.changed
 	if x.needsTicks() {
 		options.Tick = x.tick
 	}
@@ -177,17 +180,15 @@ func (x *execution) install(ctx context.Context) (err error) {
 		return err
 	}
 	if mode.State || mode.Record {
-		x.stream.Send(event.Event{Layout: host.Layout(x.built.mesh)})
+		x.layout = host.Layout(x.built.mesh)
+		x.stream.Send(event.Event{Layout: x.layout})
 	}
 	if mode.Record {
-		var views []history.View
-		for _, p := range x.host.Programs() {
-			views = append(views, history.View{System: p.System(), Slot: p.Spec().Slot, Bytes: p.View()})
-		}
-		x.recorder = history.New(x.host, views, history.DefaultBudget)
+		x.recorder = history.New(x.host, x.views(), history.DefaultBudget)
 	}
 	x.samples = live.NewSampler(x.stream, x.host, live.Samples{State: mode.State, Traces: mode.Traces, Pictures: mode.Pictures})
 	x.controller = live.NewController(ctx, x.samples, x.env.Controls, x.beforeWait)
+	x.controller.Compile = func(control event.Control) live.Edit { return x.compileEdit(ctx, control) }
 	return nil
 }
 
@@ -231,7 +232,7 @@ func (x *execution) runScript(ctx context.Context) error {
 	}
 	env, endWatch := x.scriptEnv()
 	defer endWatch()
-	env.Image = x.samples.AddImage
+	env.Image, env.Warn = x.samples.AddImage, x.stream.Report
 	if x.needsTicks() {
 		env.Tick = func() {
 			x.env.guard.Tick()
@@ -283,7 +284,7 @@ func (x *execution) stayUp() {
 	x.stream.ThrottleOutput()
 	x.controller.ScriptEnded()
 	note := *x.outlived
-	switch err := x.host.Stay(); {
+	switch err := x.controller.Stay(); {
 	case err == nil:
 		note = *limit.Errorf("the simulated clock has reached its end, after more than a century").WithHint("run it again at a lower speed")
 	case !errors.Is(err, x.outlived):

@@ -123,6 +123,8 @@ type Diagnose struct{}
 type BuildOnly struct {
 	// For, if set, is the check that the modules are meant for. The events then have the unoptimised ones too.
 	For *Check
+	// Upgrade says that they are for a run that is up. Only the queue reads it.
+	Upgrade bool
 }
 
 // Validate says whether the back end can do what the mode asks. That is all that the types leave open.
@@ -170,6 +172,9 @@ func (r Request) Debugs() bool {
 
 // Diagnoses reports whether the mode is Diagnose.
 func (r Request) Diagnoses() bool { return r.Mode == Diagnose{} }
+
+// CompilesEdit reports whether the run only compiles, for somebody who is editing: as a diagnosis, or for an upgrade.
+func (r Request) CompilesEdit() bool { return r.Diagnoses() || r.Mode == BuildOnly{Upgrade: true} }
 
 // Profiles reports whether the run sends a Profile event.
 func (r Request) Profiles() bool {

@@ -87,12 +87,12 @@ func Add(dir string, files mesh.Files, name string) error {
 		return findings[0]
 	}
 	runner, _ := fs.Sub(sources, "testdata/runner")
-	built, err := clang.CompileNative(context.Background(), m.Files, m.Programs, clang.Options{}, runner)
+	built, err := clang.CompileNative(context.Background(), m.Files, m.Images(), clang.Options{}, runner)
 	if err != nil {
 		return err
 	}
 	// A server asks for the inlined calls too, which some clangs add as comments.
-	annotated, err := clang.Compile(context.Background(), m.Files, m.Programs, clang.Options{Callers: true})
+	annotated, err := clang.Compile(context.Background(), m.Files, m.Images(), clang.Options{Callers: true})
 	if err != nil {
 		return err
 	}
@@ -122,6 +122,7 @@ func Add(dir string, files mesh.Files, name string) error {
 //	local N              a kernel takes N bytes of stack
 //	static N             a kernel takes N bytes of static shared memory
 //	abi N                a module's MESH_RT_ABI is N
+//	modules N            to have more than N loaded at once breaks a rule
 //	fail SYMBOL CODE     that call fails with that code, and logs so under CUDA_LOG_FILE=stderr
 //	reject TEXT          the compiler refuses each line of PTX that holds TEXT
 //	open PATH            making a stream fails unless that file can be read

@@ -35,6 +35,8 @@ type gpu struct {
 	stackBytes  int64
 	// freed are the allocations that the driver has yet to be told of.
 	freed []uint64
+	// unloaded are the modules likewise.
+	unloaded []uintptr
 	// heapBytes is the size of malloc's heap, and heapAsked what the last grid wanted it to be.
 	heapBytes, heapAsked int64
 	// printed is nil unless an ordinary kernel can print.
@@ -49,7 +51,9 @@ type gpu struct {
 	copyStream uintptr
 
 	opened time.Time
-	clock  clock
+	// hasPersistent says that such a grid has been prepared, and crowded that they have had more blocks than there are multiprocessors.
+	hasPersistent, crowded bool
+	clock                  clock
 	// done is the sum of the tasks that were finished at the last look.
 	done                          uint32
 	lastNews, lastLook, lastQuery time.Duration

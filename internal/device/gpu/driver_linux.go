@@ -21,7 +21,7 @@ var symbols = map[string]uintptr{
 	"cuInit": 0, "cuGetErrorName": 0,
 	"cuDeviceGetCount": 0, "cuDeviceGet": 0, "cuDeviceGetName": 0, "cuDeviceGetAttribute": 0, "cuDeviceTotalMem_v2": 0,
 	"cuDevicePrimaryCtxRetain": 0, "cuCtxSetCurrent": 0, "cuCtxSetLimit": 0,
-	"cuModuleLoadDataEx": 0, "cuModuleGetFunction": 0, "cuModuleGetGlobal_v2": 0,
+	"cuModuleLoadDataEx": 0, "cuModuleUnload": 0, "cuModuleGetFunction": 0, "cuModuleGetGlobal_v2": 0,
 	"cuFuncGetAttribute": 0, "cuFuncSetAttribute": 0, "cuOccupancyMaxActiveBlocksPerMultiprocessor": 0,
 	"cuMemHostAlloc": 0, "cuMemHostGetDevicePointer_v2": 0, "cuMemAlloc_v2": 0, "cuMemsetD8_v2": 0, "cuMemFree_v2": 0, "cuMemFreeHost": 0,
 	"cuMemcpyDtoH_v2": 0, "cuMemcpyHtoD_v2": 0, "cuMemcpyDtoD_v2": 0, "cuMemcpyDtoHAsync_v2": 0, "cuMemcpyHtoDAsync_v2": 0,

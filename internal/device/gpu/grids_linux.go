@@ -72,18 +72,25 @@ func (g *gpu) keepResident(grids []*grid) error {
 	if len(grids) == 0 {
 		return nil
 	}
-	// The run's clock leaves out the time that the driver took to compile.
-	g.opened = time.Now()
-	if g.card.watchdog {
+	first := !g.hasPersistent
+	if first {
+		// The run's clock leaves out the time that the driver took to compile.
+		g.opened, g.hasPersistent = time.Now(), true
+	}
+	if first && g.card.watchdog {
 		warning := event.Machinef("the %s drives a display, so its driver may end the %s's kernels after a few seconds", g.card.Name, g.words.Program).WithHint(noDisplay)
 		warning.Severity = event.Warning
 		g.options.Warn(warning)
 	}
 	var blocks int64
-	for _, k := range grids {
+	all := slices.Concat(g.persistent, grids)
+	for _, k := range all {
 		blocks += k.Blocks.Count()
 	}
-	if blocks <= int64(g.card.properties.SMs) {
+	if !g.crowded && blocks > int64(g.card.properties.SMs) {
+		g.crowded, grids = true, all
+	}
+	if !g.crowded {
 		return nil
 	}
 	// A multiprocessor divides its memory between cache and shared memory only while it is idle.

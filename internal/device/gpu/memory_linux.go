@@ -80,6 +80,10 @@ func (g *gpu) allocateOnHost(bytes int64) (device.Buffer, error) {
 // Free leaves the work until no kernel is running, since the driver would wait for that.
 func (g *gpu) Free(_ int, address uint64) error {
 	g.freed = append(g.freed, address)
+	return g.releaseIfIdle()
+}
+
+func (g *gpu) releaseIfIdle() error {
 	if len(g.running) > 0 {
 		return nil
 	}
@@ -90,7 +94,10 @@ func (g *gpu) releaseFreed() (err error) {
 	for _, address := range g.freed {
 		err = cmp.Or(err, g.release(address))
 	}
-	g.freed = nil
+	for _, handle := range g.unloaded {
+		err = cmp.Or(err, g.explain(call("cuModuleUnload", handle)))
+	}
+	g.freed, g.unloaded = nil, nil
 	return err
 }
 
@@ -109,7 +116,10 @@ func (g *gpu) release(address uint64) error {
 
 // Copy may be the first to learn that a kernel in another stream has failed.
 func (g *gpu) Copy(c device.Copy) error {
-	if g.copyStream != 0 && len(g.running) > 0 && len(c.Host) > 0 && c.Bytes > 0 {
+	switch beside := g.copyStream != 0 && len(g.running) > 0 && c.Bytes > 0; {
+	case beside && c.Fill:
+		return g.fillBesideKernels(c)
+	case beside && len(c.Host) > 0:
 		return g.copyBesideKernels(c)
 	}
 	return g.explain(g.printed.during(func() error { return transfer(c) }))

@@ -58,6 +58,9 @@ func registerCap(warps int) int {
 }
 
 func (g *gpu) Load(ctx context.Context, sources ...device.Source) (loaded []device.Module, err error) {
+	if err := g.releaseIfIdle(); err != nil {
+		return nil, err
+	}
 	var modules []*module
 	var globalBytes int64
 	for _, s := range sources {
@@ -72,6 +75,9 @@ func (g *gpu) Load(ctx context.Context, sources ...device.Source) (loaded []devi
 			return nil, context.Cause(ctx)
 		}
 		if m.handle, err = m.compile(); err != nil {
+			for _, m := range modules {
+				_ = g.Unload(m) // The first error says more.
+			}
 			return nil, driverFailure(err)
 		}
 		loaded = append(loaded, m)

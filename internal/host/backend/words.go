@@ -104,11 +104,17 @@ func (m shape) threads(set []device.Lanes) string {
 		system, node, warp int
 	}
 	masks := map[warp]lanes.Mask{}
+	// An upgrade may have changed a program's shape.
+	grids := map[string]*device.Grid{}
 	for _, t := range set {
+		grids[t.Grid.Name] = t.Grid
 		masks[warp{t.Grid.Name, t.Grid.Instance, int(t.Block), t.Warp}] |= lanes.Mask(t.Mask)
 	}
 	var parts []string
 	for _, p := range m.programs {
+		if g := grids[p.Name]; g != nil && g.Blocks.Count() > 0 {
+			p.Nodes, p.Warps = int(g.Blocks.Count()), int(g.Threads.Count())/lanes.Width
+		}
 		own := gatherUnlessOne("system", m.systems, func(system int) []string {
 			return gatherUnlessOne("node", p.Nodes, func(node int) []string {
 				return gather("warp", p.Warps, func(index int) []string { return describeLanes(masks[warp{p.Name, system, node, index}]) })

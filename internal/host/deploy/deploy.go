@@ -5,7 +5,6 @@ package deploy
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"slices"
 
 	"meshplayground/internal/device"
@@ -72,7 +71,8 @@ func OnCard(card *gpu.Card) Opener {
 }
 
 // In a simulator, each of a mesh's allocations has a window of the address space, the same in every system.
-const mailboxWindow, firstScratchWindow, firstGlobalsWindow = 1, 32, 64
+// Those of an upgrade take the lowest that are free, from firstSpareWindow on.
+const mailboxWindow, firstScratchWindow, firstGlobalsWindow, firstSpareWindow = 1, 32, 64, 128
 
 func placed(system, window int) device.Placement {
 	return device.Placement{Context: system, Address: lanes.WindowStart(window)}
@@ -81,115 +81,88 @@ func placed(system, window int) device.Placement {
 // deployment is a backend.Backend.
 type deployment struct {
 	device.Device
-	programs  []backend.Program
 	options   Options
-	mailboxes []device.Buffer
-	// These have each system's in turn, in slot order.
-	grids   []device.GridID
-	scratch []uint64
+	mailboxes []mailbox
+	// These are by slot. previous and staged have nil where there is none.
+	images, previous, staged []*image
+	// grids has each slot's, by system.
+	grids [][]device.GridID
 }
 
-func (d *deployment) Mailbox(system int) device.Buffer { return d.mailboxes[system] }
-func (d *deployment) Scratch(system, slot int) uint64  { return d.scratch[system*len(d.programs)+slot] }
-func (d *deployment) Grid(system, slot int) device.GridID {
-	return d.grids[system*len(d.programs)+slot]
-}
-func (d *deployment) SMs() int { return d.Properties().SMs }
+func (d *deployment) Mailbox(system int) device.Buffer    { return d.mailboxes[system].Buffer }
+func (d *deployment) Scratch(system, slot int) uint64     { return d.images[slot].scratch.address(system) }
+func (d *deployment) Grid(system, slot int) device.GridID { return d.grids[slot][system] }
+func (d *deployment) SMs() int                            { return d.Properties().SMs }
 
 // deployOn puts a mesh on an empty device. All that could wait for a running kernel is done here, before any is launched.
 func deployOn(ctx context.Context, dev device.Device, programs []backend.Program, o Options) (backend.Backend, error) {
-	d := &deployment{Device: dev, programs: programs, options: o}
-	err := d.deploy(ctx)
-	if full, ok := errors.AsType[*device.OutOfMemory](err); ok && full.Limit > 0 {
-		return nil, d.overLimit(full)
+	slots := len(programs)
+	d := &deployment{Device: dev, options: o, previous: make([]*image, slots), staged: make([]*image, slots), grids: make([][]device.GridID, slots)}
+	for slot, p := range programs {
+		d.images = append(d.images, &image{Program: p, slot: slot, window: firstGlobalsWindow + slot, scratch: &scratch{window: firstScratchWindow + slot}})
 	}
-	if err != nil {
-		return nil, err
+	if err := d.deploy(ctx); err != nil {
+		return nil, d.explainFull(err, d.images)
+	}
+	for slot, im := range d.images {
+		programs[slot].Nodes = im.Nodes
 	}
 	return d, nil
 }
 
 func (d *deployment) deploy(ctx context.Context) error {
-	modules, err := d.load(ctx)
-	if err != nil {
+	if err := checkQueues(d.Properties(), len(d.images), d.options.Systems); err != nil {
+		return err
+	}
+	if err := d.load(ctx, d.images); err != nil {
 		return err
 	}
 	if !d.Properties().Simulated {
-		if err := fitOnGPU(d.Properties(), modules, d.programs, d.options.Systems); err != nil {
+		if err := fitOnGPU(d.Properties(), d.images, d.options.Systems); err != nil {
 			return err
 		}
 	}
-	var grids []device.Grid
 	for system := range d.options.Systems {
-		asked := mailboxAllocation(system, d.options)
+		asked := mailboxAllocation(system, d.options.Layout, d.options.Statistics)
 		buffer, err := d.Allocate(asked)
 		if err != nil {
 			return err
 		}
-		d.mailboxes = append(d.mailboxes, buffer)
-		box := mailbox{buffer, asked.Zones, d.options.Layout}
-		for slot, p := range d.programs {
+		d.mailboxes = append(d.mailboxes, mailbox{Buffer: buffer, zones: asked.Zones, layout: d.options.Layout})
+	}
+	if err := d.prepare(ctx, d.images, d.mailboxes); err != nil {
+		return err
+	}
+	return d.allocateScratch(d.images)
+}
+
+// prepare gives the images' slots their grids.
+func (d *deployment) prepare(ctx context.Context, images []*image, mailboxes []mailbox) error {
+	var grids []device.Grid
+	for system, box := range mailboxes {
+		for _, im := range images {
 			grids = append(grids, device.Grid{
-				Module: modules[len(grids)], Kernel: kernelName, Name: p.Name, Instance: system,
-				Blocks: device.Row(p.Nodes), Threads: device.Row(p.Warps * lanes.Width), SharedBytes: p.SharedBytes,
-				Args:   [][]byte{binary.LittleEndian.AppendUint64(nil, buffer.Address), binary.LittleEndian.AppendUint32(nil, uint32(slot))},
-				Grants: box.grants(slot), Spaces: box.spaces(slot), Runtime: box.runtime(slot),
+				Module: im.modules[system], Kernel: kernelName, Name: im.Name, Instance: system,
+				Blocks: device.Row(im.Nodes), Threads: device.Row(im.Warps * lanes.Width), SharedBytes: im.SharedBytes,
+				Args:   [][]byte{binary.LittleEndian.AppendUint64(nil, box.Address), binary.LittleEndian.AppendUint32(nil, uint32(im.slot))},
+				Grants: box.grants(im.slot), Spaces: box.spaces(im.slot, im.scratch.window), Runtime: box.runtime(im.slot),
 			})
 		}
 	}
-	if d.grids, err = d.Prepare(ctx, grids...); err != nil {
+	ids, err := d.Prepare(ctx, grids...)
+	if err != nil {
 		return err
 	}
-	return d.allocateScratch()
-}
-
-func (d *deployment) allocateScratch() error {
-	for system := range d.options.Systems {
-		for slot, p := range d.programs {
-			var buffer device.Buffer
-			var err error
-			if bytes := int64(p.ScratchBytes); bytes > 0 {
-				buffer, err = d.Allocate(device.Allocation{
-					Bytes: bytes, Placement: placed(system, firstScratchWindow+slot), Label: device.Label{Name: "the scratch memory", Owner: p.Name, Hint: backend.ScratchHint},
-					Zones: []*device.Zone{{Span: device.Span{Bytes: bytes}, Label: device.Label{Name: "scratch memory"}}},
-				})
-			}
-			d.scratch = append(d.scratch, buffer.Address)
-			if full, ok := errors.AsType[*device.OutOfMemory](err); ok && full.Limit == 0 {
-				return event.Errorf(event.Limit, event.Place{File: p.File}, "the GPU has no room for the %d bytes of scratch memory of %q", p.ScratchBytes, p.Name).
-					WithHint("lower scratch_bytes in program.toml; nvidia-smi shows what else is using the GPU")
-			}
-			if err != nil {
-				return err
-			}
+	for i, im := range images {
+		d.grids[im.slot] = nil
+		for system := range mailboxes {
+			d.grids[im.slot] = append(d.grids[im.slot], ids[system*len(images)+i])
 		}
 	}
 	return nil
 }
 
 const kernelName, versionName = "mesh_main", "MESH_RT_ABI"
-
-func sourceOf(p backend.Program, system, slot int) device.Source {
-	return device.Source{Name: p.Name, File: p.File, PTX: p.PTX, Debuggable: p.Debuggable, BlockThreads: p.Warps * lanes.Width, Globals: placed(system, firstGlobalsWindow+slot)}
-}
-
-// load returns each system's modules in turn, in slot order.
-func (d *deployment) load(ctx context.Context) ([]device.Module, error) {
-	if err := checkQueues(d.Properties(), d.programs, d.options.Systems); err != nil {
-		return nil, err
-	}
-	var sources []device.Source
-	for system := range d.options.Systems {
-		for slot, p := range d.programs {
-			sources = append(sources, sourceOf(p, system, slot))
-		}
-	}
-	modules, err := d.Load(ctx, sources...)
-	for slot := 0; err == nil && slot < len(d.programs); slot++ {
-		err = d.checkRuntime(modules[slot], d.programs[slot])
-	}
-	return modules, err
-}
 
 // checkRuntime refuses a module that was not built for this runtime, or for nodes of this size.
 func (d *deployment) checkRuntime(module device.Module, p backend.Program) error {
@@ -229,7 +202,7 @@ func Translate(ctx context.Context, p backend.Program, slot int) ([]byte, error)
 		return nil, err
 	}
 	defer func() { _ = dev.Close() }()
-	modules, err := dev.Load(ctx, sourceOf(p, 0, slot))
+	modules, err := dev.Load(ctx, sourceOf(p, 0, firstGlobalsWindow+slot))
 	if err == nil {
 		err = (&deployment{Device: dev}).checkRuntime(modules[0], p)
 	}

@@ -18,11 +18,11 @@ type program struct {
 }
 
 // fitOnGPU makes sure that all nodes can be resident together, and sets Nodes where it is 0.
-func fitOnGPU(card device.Properties, modules []device.Module, all []backend.Program, systems int) error {
+func fitOnGPU(card device.Properties, images []*image, systems int) error {
 	var programs []*program
-	for slot := range all {
-		p := &all[slot]
-		perSM, err := modules[slot].Occupancy(kernelName, p.Warps*abi.WarpThreads, p.SharedBytes)
+	for _, im := range images {
+		p := &im.Program
+		perSM, err := im.modules[0].Occupancy(kernelName, p.Warps*abi.WarpThreads, p.SharedBytes)
 		if err != nil {
 			return err
 		}

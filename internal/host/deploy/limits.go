@@ -1,6 +1,8 @@
 package deploy
 
 import (
+	"errors"
+
 	"github.com/docker/go-units"
 
 	"meshplayground/internal/device"
@@ -23,20 +25,25 @@ func CheckThreads(programs []backend.Program, o Options) error {
 		WithHint("use fewer nodes, warps or systems, or raise --max-threads")
 }
 
-func checkQueues(limits device.Properties, programs []backend.Program, systems int) error {
-	kernels := systems * len(programs)
+func checkQueues(limits device.Properties, programs, systems int) error {
+	kernels := systems * programs
 	if limits.Simulated || kernels <= limits.Queues {
 		return nil
 	}
 	return event.Errorf(event.Limit, event.Place{}, "the mesh has %d kernels (%d programs in each of %d systems), and a GPU has queues for %d to run side by side",
-		kernels, len(programs), systems, limits.Queues).WithHint("use fewer programs or systems")
+		kernels, programs, systems, limits.Queues).WithHint("use fewer programs or systems")
 }
 
-// overLimit adds to what the device has refused the allocations that had not been asked for yet.
-func (d *deployment) overLimit(full *device.OutOfMemory) error {
+// explainFull words a refusal at the limit on memory, and passes any other error on.
+// It adds the images' scratch memory that had not been asked for yet.
+func (d *deployment) explainFull(err error, images []*image) error {
+	full, ok := errors.AsType[*device.OutOfMemory](err)
+	if !ok || full.Limit == 0 {
+		return err
+	}
 	needed := full.Needed
-	for i := len(d.scratch); i < d.options.Systems*len(d.programs); i++ {
-		needed += int64(d.programs[i%len(d.programs)].ScratchBytes)
+	for _, im := range images {
+		needed += int64(max(0, d.options.Systems-im.scratch.asked)) * int64(im.ScratchBytes)
 	}
 	if !d.Properties().Simulated {
 		return event.Errorf(event.Limit, event.Place{}, "the mesh needs %s of scratch memory and globals, and the limit is %s", units.BytesSize(float64(needed)), units.BytesSize(float64(full.Limit))).

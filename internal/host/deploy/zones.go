@@ -23,16 +23,16 @@ func inView(p *event.ProgramLayout, r event.Range) device.Span {
 	return span(p.View.Offset+r.Offset, r.Bytes)
 }
 
-func mailboxAllocation(system int, o Options) device.Allocation {
+func mailboxAllocation(system int, layout *event.Layout, statistics []device.Span) device.Allocation {
 	a := device.Allocation{
 		Bytes: abi.MailboxBytes, Placement: placed(system, mailboxWindow), HostVisible: true,
-		Label: device.Label{Name: "the mailbox", Hint: backend.MailboxHint}, Zones: runtimeZones(), Statistics: o.Statistics,
+		Label: device.Label{Name: "the mailbox", Hint: backend.MailboxHint}, Zones: runtimeZones(), Statistics: statistics,
 	}
-	if o.Layout != nil {
-		for slot := range o.Layout.Programs {
-			a.Zones = append(a.Zones, viewZone(&o.Layout.Programs[slot]))
+	if layout != nil {
+		for slot := range layout.Programs {
+			a.Zones = append(a.Zones, viewZone(&layout.Programs[slot]))
 		}
-		a.Awaited = func(reader string, offset int64) string { return awaited(o.Layout, reader, offset) }
+		a.Awaited = func(reader string, offset int64) string { return awaited(layout, reader, offset) }
 	}
 	return a
 }
@@ -49,8 +49,10 @@ func runtimeZones() []*device.Zone {
 		HostHint: "the host copies a round's slots when their counter is stored: use them only between acquiring that counter and releasing your own next one, " +
 			"and if another thread does those, put a barrier after its acquire and before its release",
 	}
+	table := part(device.Protocol, 0, exchangePage.Offset)
+	table.Table = true
 	return []*device.Zone{
-		part(device.Protocol, 0, exchangePage.Offset), exchange, part(device.Protocol, exchangePage.End(), abi.PrintHead),
+		table, exchange, part(device.Protocol, exchangePage.End(), abi.PrintHead),
 		part(device.Unordered, abi.PrintHead, abi.PrintTail+4),
 		part(device.Protocol, abi.ControlBase, abi.ControlBase+abi.Slots*abi.ControlBytes),
 		part(device.Unordered, abi.PrintData, abi.PrintData+abi.PrintBytes),
@@ -86,6 +88,8 @@ type mailbox struct {
 	device.Buffer
 	zones  []*device.Zone
 	layout *event.Layout
+	// former is the layout before the last swap, or nil.
+	former *event.Layout
 }
 
 func (m mailbox) at(s device.Span) device.Range {
@@ -122,25 +126,36 @@ func (m mailbox) grants(slot int) (grants []device.Grant) {
 			grant(z, inbox.Offset, inbox.End(), false)
 		}
 	}
-	if !p.ReadsAll {
-		return grants
+	// letRead grants the parts of a span that lie between the grants so far.
+	letRead := func(s device.Span) {
+		free := s.Offset
+		for _, g := range slices.SortedFunc(slices.Values(grants), func(a, b device.Grant) int { return cmp.Compare(a.Address, b.Address) }) {
+			grant(nil, free, min(int64(g.Address-m.Address), s.End()), true)
+			free = max(free, int64(g.End()-m.Address))
+		}
+		grant(nil, free, s.End(), true)
 	}
-	// It may also read all that lies between those.
-	free := int64(0)
-	for _, g := range slices.SortedFunc(slices.Values(grants), func(a, b device.Grant) int { return cmp.Compare(a.Address, b.Address) }) {
-		grant(nil, free, int64(g.Address-m.Address), true)
-		free = int64(g.End() - m.Address)
+	if p.ReadsAll {
+		letRead(span(0, abi.MailboxBytes))
 	}
-	grant(nil, free, abi.MailboxBytes, true)
+	for other := 0; m.former != nil && other < len(views); other++ {
+		// A task that was under way at the swap may have looked up a view or an inbox that has moved since.
+		was := &m.former.Programs[other]
+		if slices.Contains(p.Reads, was.Name) {
+			letRead(span(was.View.Offset, was.View.Bytes))
+		} else if slices.Contains(p.Feeds, was.Name) {
+			letRead(inView(was, was.Inbox))
+		}
+	}
 	return grants
 }
 
 // spaces are what a debugger shows of a simulated program.
-func (m mailbox) spaces(slot int) []device.Space {
+func (m mailbox) spaces(slot, scratchWindow int) []device.Space {
 	if m.layout == nil {
 		return nil
 	}
-	spaces := []device.Space{{Name: "scratch", Range: device.Range{Address: lanes.WindowStart(firstScratchWindow + slot), Bytes: uint64(m.layout.Programs[slot].ScratchBytes)}}}
+	spaces := []device.Space{{Name: "scratch", Range: device.Range{Address: lanes.WindowStart(scratchWindow), Bytes: uint64(m.layout.Programs[slot].ScratchBytes)}}}
 	for other, p := range m.layout.Programs {
 		view := device.Space{Name: "view", Range: m.at(span(p.View.Offset, p.View.Bytes))}
 		if other != slot {

@@ -51,3 +51,13 @@ func (m *Mailbox) Rounds(systems int) []uint64 {
 	}
 	return rounds
 }
+
+// Reset puts every system back before its first round. The program that runs in lockstep must be halted.
+func (x *Exchange) Reset() {
+	for k := range x.systems {
+		for _, system := range x.systems {
+			system.mem.store64(abi.Exchange(k), 0)
+		}
+		x.copied[k] = 0
+	}
+}

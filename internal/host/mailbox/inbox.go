@@ -68,6 +68,11 @@ func (in *Inbox) Quiet() bool { return in.ctl.load(abi.CtlPushing) == 0 }
 func (in *Inbox) Reset() {
 	in.host.reset(in.origin)
 	in.device.reset(in.origin)
+	in.Open()
+}
+
+// Open ends a Hold.
+func (in *Inbox) Open() {
 	in.held = false
 	in.ctl.store(abi.CtlGate, abi.GateOpen)
 }

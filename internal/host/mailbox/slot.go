@@ -14,6 +14,7 @@ type Slot struct {
 	// Inbox is nil if the program has none.
 	Inbox *Inbox
 
+	mailbox          *Mailbox
 	spec             *mesh.Program
 	entry, ctl, view memory
 	generation       uint32
@@ -26,7 +27,7 @@ type Slot struct {
 // been used. scratch is the device's address of its scratch memory.
 func (m *Mailbox) Install(p *mesh.Program, scratch uint64) *Slot {
 	s := &Slot{
-		spec:  p,
+		mailbox: m, spec: p,
 		entry: m.mem.part(abi.Entry(p.Slot), abi.EntryBytes),
 		ctl:   m.mem.part(abi.Control(p.Slot), abi.ControlBytes),
 		view:  m.mem.part(p.ViewOffset, p.ViewBytes),
@@ -90,11 +91,10 @@ func writeExt(ext memory, p *mesh.Program, scratch uint64) {
 	ext.store(abi.ExtScratchBytes, p.ScratchBytes)
 	ext.store64(abi.ExtScratch, scratch)
 	ext.store(abi.ExtFeedsMask, p.FeedsMask)
-	if p.Inbox != nil {
-		ext.store(abi.ExtInboxOff, p.ViewOffset+p.Inbox.Offset)
-		ext.store(abi.ExtInboxCells, p.Inbox.Capacity/2)
-		ext.store(abi.ExtInboxRecord, p.Inbox.RecordBytes)
-	}
+	inbox := inboxOf(p)
+	ext.store(abi.ExtInboxOff, inbox.Offset)
+	ext.store(abi.ExtInboxCells, inbox.Capacity/2)
+	ext.store(abi.ExtInboxRecord, inbox.RecordBytes)
 }
 
 // State is the abi.State value that the host last gave the slot.

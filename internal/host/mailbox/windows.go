@@ -59,11 +59,27 @@ func (s *Slot) SampleInput() *event.InputState {
 	}
 	queue := s.view.part(s.spec.Input.Offset, abi.InputData+size)
 	state := &event.InputState{Size: size, Tail: queue.load(abi.InputTail), Head: queue.load(abi.InputHead)}
-	state.Waiting = make([]byte, min(state.Head-state.Tail, size, sampledBytes))
-	ring := queue.bytes[abi.InputData:]
-	n := copy(state.Waiting, ring[state.Tail&(size-1):])
-	copy(state.Waiting[n:], ring)
+	state.Waiting = peekInput(queue, state.Tail, min(state.Head-state.Tail, sampledBytes))
 	return state
+}
+
+// waitingInput copies the bytes of the input queue that the program, which is idle, has not taken.
+func (s *Slot) waitingInput() []byte {
+	if s.spec.Input.Bytes == 0 {
+		return nil
+	}
+	queue := s.view.part(s.spec.Input.Offset, abi.InputData+s.spec.Input.Bytes)
+	tail := queue.load(abi.InputTail)
+	return peekInput(queue, tail, queue.load(abi.InputHead)-tail)
+}
+
+func peekInput(queue memory, tail, count uint32) []byte {
+	ring := queue.bytes[abi.InputData:]
+	size := uint32(len(ring))
+	waiting := make([]byte, min(count, size))
+	n := copy(waiting, ring[tail&(size-1):])
+	copy(waiting[n:], ring)
+	return waiting
 }
 
 // SampleRequest describes the request and response windows, or returns nil without them.

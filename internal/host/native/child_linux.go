@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"slices"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -20,7 +19,7 @@ const ProcessName = "mesh-native"
 // child is the runner's process.
 type child struct {
 	cmd      *exec.Cmd
-	launches io.Writer
+	commands io.Writer
 	// gone is closed once it has been reaped, and only then may its last words be read.
 	gone      chan struct{}
 	lastWords lastLine
@@ -48,16 +47,13 @@ func startChild(shared *os.File, controlBytes int, o options) (*child, error) {
 		SysProcAttr: &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL},
 	}}
 	c.cmd.Stderr = &c.lastWords
-	for _, data := range append([][]byte{o.Runner}, slices.Repeat(o.Libraries, o.Systems)...) {
-		file, err := memoryFile(data)
-		if err != nil {
-			return nil, err
-		}
-		defer func() { _ = file.Close() }()
-		c.cmd.ExtraFiles = append(c.cmd.ExtraFiles, file)
+	executable, err := memoryFile(o.Runner)
+	if err != nil {
+		return nil, err
 	}
-	var err error
-	if c.launches, err = c.cmd.StdinPipe(); err != nil {
+	defer func() { _ = executable.Close() }()
+	c.cmd.ExtraFiles = append(c.cmd.ExtraFiles, executable)
+	if c.commands, err = c.cmd.StdinPipe(); err != nil {
 		return nil, err
 	}
 

@@ -19,13 +19,34 @@ type controlBlock struct {
 	programs            uint32
 	stackBytes, epoch   uint64
 	stop                stopRecord
+	answer              answerRecord
 	kernels             [abi.MaxSystems * abi.Slots]kernelRecord
 }
 
 type kernelRecord struct {
 	nodes, warps, sharedBytes, firstThread, firstSM uint32
 	running                                         atomic.Uint32
-	scratchBytes, scratchOffset, scratch, library   uint64
+	scratchBytes, scratch, entry                    uint64
+}
+
+type command struct {
+	Do, Kernel     uint32
+	Address, Bytes uint64
+}
+
+// Values of command.Do.
+const (
+	doLaunch = iota
+	doLoad
+	doUnload
+	doMap
+	doUnmap
+)
+
+type answerRecord struct {
+	count                atomic.Uint64
+	address, base, entry uint64
+	text                 [256]byte
 }
 
 type threadRecord struct {
@@ -41,7 +62,6 @@ type stopRecord struct {
 	signal, code         int32
 	detail               uint64
 	offset, bytes        int64
-	text                 [256]byte
 }
 
 // Values of stopRecord.reason.
@@ -52,8 +72,6 @@ const (
 	stopSignal
 	stopExit
 	stopSmashed
-	stopLoad
-	stopMemory
 	stopThreads
 )
 

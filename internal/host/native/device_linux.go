@@ -2,8 +2,9 @@ package native
 
 import (
 	"context"
-	"encoding/binary"
+	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -23,29 +24,29 @@ const baseStackBytes = 1 << 20
 
 // machine is a backend.Backend.
 type machine struct {
-	options  options
-	words    *device.Vocabulary
-	programs []*program
+	options options
+	words   *device.Vocabulary
+	// These are by slot. previous and staged have nil where there is none.
+	programs, previous, staged []*program
 	// kernels has each system's in turn, in slot order.
 	kernels []*kernel
 	sms     int
 
-	memory  []byte
-	control *controlBlock
-	threads []threadRecord
-	child   *child
+	// shared is the file that the child maps too. memory is its start, and scratch memory lies behind that, up to sharedBytes.
+	shared      *os.File
+	sharedBytes int
+	memory      []byte
+	control     *controlBlock
+	threads     []threadRecord
+	child       *child
 
 	opened time.Time
 	// heard is the bell's count when the host was last told of news, which was at lastNews.
 	heard    uint32
 	lastNews time.Duration
 	surveys  uint32
-}
-
-type program struct {
-	backend.Program
-	slot  int
-	lines func() *lineTable
+	// asked counts the commands that get an answer.
+	asked uint64
 }
 
 // kernel is a program in one system.
@@ -54,8 +55,6 @@ type kernel struct {
 	system      int
 	record      *kernelRecord
 	firstThread int
-	// scratchAt is where the pages of its scratch memory start in the machine's memory.
-	scratchAt int
 	// woken is the first ticket whose node has not been woken for it.
 	woken uint32
 }
@@ -71,81 +70,73 @@ func Available() error {
 	return event.Machinef("--on native needs an x86-64 or AArch64 processor").WithHint("run with --on wasm")
 }
 
-// open starts the child and loads the kernels, the first for slot 0.
-func open(ctx context.Context, kernels []backend.Program, o options) (backend.Backend, error) {
-	m := &machine{options: o, words: backend.Vocabulary(kernels, o.Systems)}
-	threads := 0
-	for slot, k := range kernels {
-		p := &program{Program: k, slot: slot, lines: lazyLineTable(o.Libraries[slot])}
-		m.programs = append(m.programs, p)
-		threads += o.Systems * p.threads()
-	}
-	if err := m.start(threads); err != nil {
+// open starts the child and loads the programs, the first for slot 0.
+func open(ctx context.Context, programs []backend.Program, o options) (backend.Backend, error) {
+	slots := len(programs)
+	m := &machine{options: o, words: backend.Vocabulary(programs, o.Systems), programs: make([]*program, slots), previous: make([]*program, slots), staged: make([]*program, slots)}
+	if err := m.start(); err != nil {
 		return nil, event.Machinef("cannot start the process for the native threads: %v", err).
 			WithHint("it needs /proc, and leave to run a program from memory; or run with --on wasm")
 	}
-	for m.control.ready.Load() == 0 {
-		if err := m.Advance(ctx, device.Forever); err != nil {
+	for slot, p := range programs {
+		m.programs[slot] = &program{Program: p, slot: slot, scratch: &scratch{}}
+		if err := m.load(ctx, m.programs[slot]); err != nil {
 			_ = m.Close() // The first error says more.
 			return nil, err
 		}
 	}
+	m.layOut()
 	return m, nil
 }
 
-func (m *machine) start(threads int) error {
-	shared, err := memoryFile(nil)
-	if err != nil {
+// kernelThreads is how many records of threads each kernel has, which is enough for any upgrade. Those that it does not use cost nothing.
+const kernelThreads = abi.MaxNodes * abi.MaxWarps * lanes.Width
+
+func (m *machine) start() (err error) {
+	if m.shared, err = memoryFile(nil); err != nil {
 		return err
 	}
-	defer func() { _ = shared.Close() }()
+	threads := m.options.Systems * len(m.programs) * kernelThreads
 	controlAt := m.options.Systems * abi.MailboxBytes
 	threadsAt := controlAt + int(unsafe.Sizeof(controlBlock{}))
-	scratchAt := wholePages(threadsAt + threads*int(unsafe.Sizeof(threadRecord{})))
-	bytes := scratchAt
-	for _, p := range m.programs {
-		bytes += m.options.Systems * wholePages(p.ScratchBytes)
-	}
-	if err := shared.Truncate(int64(bytes)); err != nil {
-		return err
-	}
-	if m.memory, err = unix.Mmap(int(shared.Fd()), 0, bytes, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED); err != nil {
-		return err
+	if _, m.memory, err = m.share(threadsAt + threads*int(unsafe.Sizeof(threadRecord{}))); err != nil {
+		return errors.Join(err, m.shared.Close())
 	}
 	m.control = (*controlBlock)(unsafe.Pointer(&m.memory[controlAt]))
 	m.threads = unsafe.Slice((*threadRecord)(unsafe.Pointer(&m.memory[threadsAt])), threads)
-	m.layOut(scratchAt)
+	m.control.programs, m.control.stackBytes = uint32(len(m.programs)), uint64(m.stackBytes())
 
 	var now unix.Timespec
 	if err = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now); err == nil {
 		m.opened, m.control.epoch = time.Now(), uint64(now.Nano())
-		m.child, err = startChild(shared, scratchAt-controlAt, m.options)
+		m.child, err = startChild(m.shared, len(m.memory)-controlAt, m.options)
 	}
 	if err != nil {
-		_ = unix.Munmap(m.memory)
+		return errors.Join(err, unix.Munmap(m.memory), m.shared.Close())
 	}
-	return err
+	return nil
 }
 
-func (m *machine) layOut(scratchAt int) {
-	m.control.programs = uint32(len(m.programs))
-	m.control.stackBytes = uint64(m.stackBytes())
-	thread := 0
+func (m *machine) layOut() {
 	for system := range m.options.Systems {
 		// As in the wasm simulator, each node has a multiprocessor of its own.
 		m.sms = 0
 		for _, p := range m.programs {
-			record := &m.control.kernels[len(m.kernels)]
-			*record = kernelRecord{
-				nodes: uint32(p.Nodes), warps: uint32(p.Warps), sharedBytes: uint32(p.SharedBytes),
-				firstThread: uint32(thread), firstSM: uint32(m.sms), scratchBytes: uint64(p.ScratchBytes), scratchOffset: uint64(scratchAt),
-			}
-			m.kernels = append(m.kernels, &kernel{program: p, system: system, record: record, firstThread: thread, scratchAt: scratchAt})
-			scratchAt += wholePages(p.ScratchBytes)
-			thread += p.threads()
+			k := &kernel{system: system, record: &m.control.kernels[len(m.kernels)], firstThread: len(m.kernels) * kernelThreads}
+			k.record.firstThread, k.record.firstSM = uint32(k.firstThread), uint32(m.sms)
+			k.adopt(p)
+			m.kernels = append(m.kernels, k)
 			m.sms += p.Nodes
 		}
 	}
+}
+
+// adopt makes a program the one that the next launch runs.
+func (k *kernel) adopt(p *program) {
+	r := k.record
+	k.program, r.entry = p, p.libraries[k.system].entry
+	r.nodes, r.warps, r.sharedBytes = uint32(p.Nodes), uint32(p.Warps), uint32(p.SharedBytes)
+	r.scratch, r.scratchBytes = p.scratch.address(k.system), uint64(p.ScratchBytes)
 }
 
 func (m *machine) stackBytes() int { return baseStackBytes + m.options.StackBytes }
@@ -160,7 +151,7 @@ func (m *machine) Mailbox(system int) device.Buffer {
 	return device.Buffer{Host: m.memory[system*abi.MailboxBytes:][:abi.MailboxBytes:abi.MailboxBytes]}
 }
 
-func (m *machine) Scratch(system, slot int) uint64 { return m.kernelAt(system, slot).record.scratch }
+func (m *machine) Scratch(system, slot int) uint64 { return m.programs[slot].scratch.address(system) }
 func (m *machine) SMs() int                        { return m.sms }
 func (m *machine) Now() time.Duration              { return time.Since(m.opened) }
 
@@ -177,8 +168,7 @@ func (m *machine) Launch(id device.GridID) error {
 	if k.record.running.Swap(1) != 0 {
 		return fmt.Errorf("%s is launched while it runs", k.Name)
 	}
-	// If this fails the child has died, which Advance will tell.
-	_ = binary.Write(m.child.launches, binary.NativeEndian, uint32(id))
+	m.send(command{Do: doLaunch, Kernel: uint32(id)}, nil)
 	return nil
 }
 
@@ -227,5 +217,9 @@ func (m *machine) Advance(ctx context.Context, until time.Duration) error {
 
 func (m *machine) Close() error {
 	m.child.kill()
-	return unix.Munmap(m.memory)
+	err := errors.Join(unix.Munmap(m.memory), m.shared.Close())
+	for _, p := range m.held() {
+		err = errors.Join(err, p.scratch.unmap())
+	}
+	return err
 }

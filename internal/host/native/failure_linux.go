@@ -2,10 +2,7 @@ package native
 
 import (
 	"fmt"
-	"regexp"
 	"syscall"
-
-	"golang.org/x/sys/unix"
 
 	"meshplayground/internal/event"
 	"meshplayground/internal/host/backend"
@@ -25,8 +22,8 @@ func (m *machine) failure() error {
 		return overwritten()
 	}
 	k := m.kernels[stop.kernel]
-	if reason >= stopLoad {
-		return m.refusal(k, reason, unix.ByteSliceToString(stop.text[:]))
+	if reason == stopThreads {
+		return m.tooManyThreads(k)
 	}
 	thread := int(stop.thread) - k.firstThread
 	if thread < 0 || thread >= k.threads() {
@@ -59,22 +56,14 @@ func overwritten() *event.Finding {
 	return errorf(event.Bounds, "a program has written over memory that is not its own, and the simulator crashed").WithHint(exactOnWasm)
 }
 
-var loadError = regexp.MustCompile(`^/proc/self/fd/\d+: `)
-
-// refusal is about a kernel that could not be loaded or launched.
-func (m *machine) refusal(k *kernel, reason uint32, text string) *event.Finding {
-	at := event.Place{File: k.File}
-	switch reason {
-	case stopLoad:
-		return event.Errorf(event.Compile, at, "the native build of %q cannot be loaded: %s", k.Name, loadError.ReplaceAllString(text, ""))
-	case stopMemory:
-		return event.Errorf(event.Limit, at, "this machine has no room for the %d bytes of scratch memory of %q", k.ScratchBytes, k.Name).
-			WithHint("lower scratch_bytes in program.toml")
-	case stopThreads:
-		return event.Errorf(event.Limit, at, "this machine cannot start the mesh's %d threads", len(m.threads)).
-			WithHint("use fewer nodes, warps or systems, or run with --on wasm; the system's limits are ulimit -u, kernel.pid_max and vm.max_map_count")
+// tooManyThreads is about a kernel that could not be launched.
+func (m *machine) tooManyThreads(k *kernel) *event.Finding {
+	threads := 0
+	for _, other := range m.kernels {
+		threads += other.threads()
 	}
-	return overwritten()
+	return event.Errorf(event.Limit, event.Place{File: k.File}, "this machine cannot start the mesh's %d threads", threads).
+		WithHint("use fewer nodes, warps or systems, or run with --on wasm; the system's limits are ulimit -u, kernel.pid_max and vm.max_map_count")
 }
 
 // crash says what happened to a thread, without where.

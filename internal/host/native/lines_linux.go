@@ -106,14 +106,14 @@ func (t *lineTable) at(address uint64) event.Place {
 func (k *kernel) trace(thread *threadRecord) (places []event.Place) {
 	table := k.lines()
 	add := func(address uint64) {
-		place := table.at(address - k.record.library)
+		place := table.at(address - k.libraries[k.system].base)
 		if place.Line > 0 && (places == nil || !place.SameLine(places[len(places)-1])) {
 			places = append(places, place)
 		}
 	}
 	add(thread.pc)
 	// A return address is that of the instruction after the call.
-	if thread.pc-k.record.library >= table.end {
+	if thread.pc-k.libraries[k.system].base >= table.end {
 		add(thread.leaf - 1)
 	}
 	for _, address := range thread.returns[:min(int(thread.depth), len(thread.returns))] {

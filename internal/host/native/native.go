@@ -6,12 +6,12 @@
 package native
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
 	"io/fs"
 
-	"meshplayground/internal/clang"
 	"meshplayground/internal/event"
 	"meshplayground/internal/host/backend"
 	"meshplayground/internal/host/deploy"
@@ -25,32 +25,33 @@ var Runner, _ = fs.Sub(embedded, "runner")
 
 // options configure a machine.
 type options struct {
-	// Runner is the child's executable, and Libraries has one for each program.
-	Runner    []byte
-	Libraries [][]byte
-	Systems   int
-	// StackBytes is what a thread's stack has beyond a GPU thread's most.
-	StackBytes int
+	// Runner is the child's executable.
+	Runner []byte
+	// Of these, StackBytes is what a thread's stack has beyond a GPU thread's most.
+	deploy.Options
 }
 
 // Opener returns the one for programs that clang has built with Runner. That back end runs machine
 // code unconfined, ignores the seed, and reports a hang only through Where.
-func Opener(built *clang.Native) deploy.Opener {
+func Opener(runner []byte) deploy.Opener {
 	return func(ctx context.Context, programs []backend.Program, o deploy.Options) (backend.Backend, error) {
-		if err := errors.Join(deploy.CheckThreads(programs, o), checkScratch(programs, o)); err != nil {
+		if err := checkLimits(programs, o); err != nil {
 			return nil, err
 		}
-		opened, err := open(ctx, programs, options{Runner: built.Runner, Libraries: built.Libraries, Systems: o.Systems, StackBytes: o.StackBytes})
-		if isCompile(err) {
-			// The PTX has the line at which a missing function is used, which the system's loader lacks.
-			for slot, p := range programs {
-				if _, better := deploy.Translate(ctx, p, slot); isCompile(better) {
-					return nil, better
-				}
-			}
-		}
-		return opened, err
+		return open(ctx, programs, options{runner, o})
 	}
+}
+
+func checkLimits(programs []backend.Program, o deploy.Options) error {
+	return cmp.Or(deploy.CheckThreads(programs, o), checkScratch(programs, o))
+}
+
+// explainLoad takes the finding about a library that cannot be loaded. The PTX has the line at which a missing function is used, which the system's loader lacks.
+func explainLoad(ctx context.Context, p backend.Program, slot int, err error) error {
+	if _, better := deploy.Translate(ctx, p, slot); isCompile(better) {
+		return better
+	}
+	return err
 }
 
 func isCompile(err error) bool {

@@ -93,7 +93,7 @@ type threadSet map[warp]lanes.Mask
 func (m *machine) describe(t threadSet) string {
 	var set []device.Lanes
 	for w, mask := range t {
-		set = append(set, device.Lanes{Grid: &device.Grid{Name: w.Name, Instance: w.system}, Block: int64(w.node.index), Warp: w.index, Mask: uint32(mask)})
+		set = append(set, device.Lanes{Grid: &device.Grid{Name: w.Name, Instance: w.system, Blocks: device.Row(w.Nodes), Threads: device.Row(w.nodeThreads())}, Block: int64(w.node.index), Warp: w.index, Mask: uint32(mask)})
 	}
 	return m.words.Threads(set)
 }

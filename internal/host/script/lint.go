@@ -87,6 +87,8 @@ func (l *linter) namesTakenBy(function syntax.Expr) (owner, thing string, known 
 	p, _ := l.specimen(dot.X, 0).(*program)
 	switch {
 	case p == nil || p.spec == nil:
+	case slices.ContainsFunc(l.mesh.Upgrades, func(u *mesh.Program) bool { return u.Manifest != "" }):
+		// An upgrade may bring other names.
 	case dot.Name.Name == "field":
 		return p.spec.Name, "field", p.fieldNames()
 	case dot.Name.Name == "counter":

@@ -74,6 +74,7 @@ func (r *run) newProgram(handle *host.Program, spec *mesh.Program) *program {
 		"read_scratch": p.readScratch, "write_scratch": p.writeScratch,
 		"start": action(handle.Start), "stop": action(handle.Stop), "started": p.started,
 		"halt": action(handle.Halt), "launch": action(handle.Launch), "unload": action(handle.Unload),
+		"upgrade": p.upgrade, "rollback": action(p.rollback), "reset": action(handle.Reset),
 	} {
 		p.attributes[name] = builtin(name, f)
 	}

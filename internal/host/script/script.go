@@ -33,7 +33,7 @@ type Env struct {
 	Image  func(Image) error
 	// WriteFile takes a file that is a header and then data, and must keep neither.
 	WriteFile func(name string, header, data []byte) error
-	// Warn takes a finding that does not end a CUDA program's script.
+	// Warn takes a finding that does not end the script.
 	Warn func(*event.Finding) error
 	// Main is set if a CUDA program has a main function, and runs that. take gets each line of its standard output, and returns what is left to show.
 	Main func(stdin []byte, take func(line string) string) error
@@ -168,6 +168,8 @@ type run struct {
 	programs    map[*host.Program]*program
 	random      generator
 	readings    readings
+	// noted has the notes that have been sent.
+	noted map[string]bool
 }
 
 // Run runs a mesh's script to its end. Its error is an *event.Finding with the script's line, unless

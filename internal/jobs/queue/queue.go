@@ -5,7 +5,7 @@
 // interactive: paused, slowed down, debugged or staying up. Lasting runs yield to short ones, and may be evicted.
 //
 // The line, the room and the cores are each shared fairly among owners, however many runs each has. Requests that
-// only diagnose have a line and room of their own. docs/hosting.md gives the rules.
+// only compile an edit have a line and room of their own. docs/hosting.md gives the rules.
 package queue
 
 import (
@@ -74,7 +74,7 @@ func New(limits Limits) *Queue {
 func (q *Queue) Join(ctx context.Context, owner string, req run.Request, controls <-chan event.Control, tell func(wire.Message)) (job *Job, err error) {
 	q.update(func() {
 		line := &q.runs
-		if req.Diagnoses() {
+		if req.CompilesEdit() {
 			line = &q.diagnoses
 		}
 		switch {

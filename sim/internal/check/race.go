@@ -73,7 +73,19 @@ func (r *race) weight() int {
 	return weight
 }
 
+// isTableLookup reports whether it is between the host and a volatile read of a device.Zone that is a Table.
+func (r *race) isTableLookup() bool {
+	expected := func(a *access) bool {
+		return party{access: a}.isHost() || a.site.Kind == lanes.Load && a.site.Order&lanes.Volatile != 0
+	}
+	named := r.second.zone.named
+	return named != nil && named.Table && expected(r.first.access) && expected(r.second.access)
+}
+
 func (c *Checker) reportRace(r *race) {
+	if r.isTableLookup() {
+		return
+	}
 	// A wide access meets the other in each of its cells, and counts once.
 	size := uint64(min(r.first.site.Bytes, r.second.site.Bytes))
 	count := r.count

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"meshplayground/internal/device"
 	"meshplayground/internal/event"
 	"meshplayground/ptx/ptxtree"
 	"meshplayground/sim/internal/code"
@@ -35,7 +36,8 @@ type grid struct {
 	*kernel
 	// branch leads to its blocks' part of a clock.
 	branch []int
-	// granted are its zones of the one allocation that it may not touch all of.
+	// grants are the latest that it has been given, and granted its zones of that allocation.
+	grants  []device.Grant
 	granted []zone
 	// known is what its blocks know at their start. learned is what the ended ones knew of other branches, and endedAt when the last did.
 	known, learned *clock
@@ -154,7 +156,7 @@ func (c *Checker) Prepared(prepared *sched.Grid) {
 		c.explain(key.code)
 	}
 	stream := c.agentOf(prepared.Stream).block.path
-	g := &grid{Grid: prepared, kernel: c.kernels[key], branch: stream[:len(stream)-1]}
+	g := &grid{Grid: prepared, kernel: c.kernels[key], branch: stream[:len(stream)-1], grants: prepared.Grants}
 	if g.Stream == 0 {
 		// The host's own grids may run side by side.
 		g.branch = c.newBranch()

@@ -83,7 +83,8 @@ func (c *Checker) shadowAt(context int, pointer uint64) *shadow {
 	}
 	known := &c.shadows[context][id]
 	if *known == nil {
-		*known = newShadow(c.memory.Find(context, pointer), &c.pager)
+		a := c.memory.Find(context, pointer)
+		*known = newShadow(a, c.pager.newGlobal(uint64(a.Bytes)))
 	}
 	return *known
 }
@@ -95,8 +96,8 @@ func (c *Checker) Freed(a *memory.Allocation) {
 	}
 }
 
-func newShadow(a *memory.Allocation, p *pager) *shadow {
-	sh := &shadow{Allocation: a, space: p.newGlobal(uint64(a.Bytes))}
+func newShadow(a *memory.Allocation, in *space) *shadow {
+	sh := &shadow{Allocation: a, space: in}
 	if a.Zones == nil && a.Variables == nil {
 		whole := sh.zoneOf(device.Grant{Range: a.Range(), Zone: &device.Zone{Span: device.Span{Bytes: a.Bytes}, Label: a.Label}})
 		whole.startsUnwritten = a.Unwritten
@@ -176,11 +177,11 @@ func (c *Checker) zonesAt(b *Block, pointer uint64) []zone {
 		return b.shared
 	}
 	g := b.grid
-	if len(g.Grants) == 0 || lanes.ID(pointer) != lanes.ID(g.Grants[0].Address) {
+	if len(g.grants) == 0 || lanes.ID(pointer) != lanes.ID(g.grants[0].Address) {
 		return c.shadowAt(g.Context, pointer).zones
 	}
 	if g.granted == nil {
-		for _, grant := range g.Grants {
+		for _, grant := range g.grants {
 			g.granted = append(g.granted, c.shadowAt(g.Context, pointer).zoneOf(grant))
 		}
 		g.granted = tidy(g.granted)

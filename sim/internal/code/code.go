@@ -185,6 +185,16 @@ func (k *Kernel) Compile(ctx context.Context, machine *wasmhost.Machine) (err er
 	return err
 }
 
+// Close frees the machine code of the module's kernels, none of which may run again.
+func (m *Module) Close() (err error) {
+	for _, lowered := range m.kernels {
+		if k, _ := lowered(); k != nil && k.Code != nil {
+			err, k.Code = errors.Join(err, k.Code.Close()), nil
+		}
+	}
+	return err
+}
+
 // StacksBytes is the size of a warp's stacks, with their shadows.
 func (k *Kernel) StacksBytes() int64 {
 	if k.Sanitized {

@@ -166,8 +166,8 @@ func (d *Debugger) move(ctx context.Context, c event.DebugCommand, focus thread,
 		return m.stopIf(among != 0, among, c.Move)
 	}
 	found, err := d.search(ctx, d.here.point, c.Back, only, ends)
-	if found == nil && err == nil && only != nil && int(only.Grid) < len(d.grids) && d.grids[only.Grid].Runtime == nil {
-		// The run outlasts a CUDA warp, so the move goes on in another.
+	if found == nil && err == nil && only != nil && int(only.Grid) < len(d.grids) && d.isOutlasted(d.grids[only.Grid]) {
+		// The run outlasts a CUDA warp, and one whose grid is replaced, so the move goes on in another.
 		found, err = d.search(ctx, d.here.point, c.Back, nil, ends)
 		if found != nil && found.message == "" {
 			found.message = "the warp had no such step left, so this is the nearest of another"
@@ -257,12 +257,22 @@ func (d *Debugger) findWriter(ctx context.Context, of *event.Span) (*stop, error
 	return found, nil
 }
 
+// isOutlasted reports whether the run may have steps before or after all of a grid's.
+func (d *Debugger) isOutlasted(g *sched.Grid) bool {
+	replaces := func(other *sched.Grid) bool {
+		return other.ID != g.ID && other.Name == g.Name && other.Instance == g.Instance
+	}
+	return g.Runtime == nil || slices.ContainsFunc(d.grids, replaces)
+}
+
 func (d *Debugger) threadAt(t event.Thread) (thread, error) {
-	id := slices.IndexFunc(d.grids, func(g *sched.Grid) bool { return g.Name == t.Program && g.Instance == t.System })
-	if id < 0 {
+	// Persistent grids of one name may follow each other, so the one that is on the device at this point comes first.
+	grids := slices.Concat(d.sched.Active(), d.grids)
+	i := slices.IndexFunc(grids, func(g *sched.Grid) bool { return g.Name == t.Program && g.Instance == t.System })
+	if i < 0 {
 		return thread{}, refusal("nothing named %.20q has run in %s %d", t.Program, d.explain.Words.Instance, t.System)
 	}
-	g := d.grids[id]
+	g := grids[i]
 	if min(t.Node, t.Warp, t.Lane) < 0 || int64(t.Node) >= g.Blocks.Count() || t.Warp >= g.WarpCount() || t.Lane >= lanes.Width {
 		return thread{}, refusal("%q has no %s %d, warp %d, lane %d", g.Name, d.explain.Words.Block, t.Node, t.Warp, t.Lane)
 	}

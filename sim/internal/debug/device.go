@@ -81,6 +81,30 @@ func (d *Device) Load(ctx context.Context, sources ...device.Source) ([]device.M
 	return modules, err
 }
 
+// Unload is recorded.
+func (d *Device) Unload(m device.Module) error {
+	err := d.Device.Unload(m)
+	d.record(err, func(context.Context) error { return d.Device.Unload(m) })
+	return err
+}
+
+// Relabel is recorded.
+func (d *Device) Relabel(a device.Allocation, grants map[device.GridID][]device.Grant) {
+	d.do(func() { d.Device.Relabel(a, grants) })
+}
+
+// Retire is recorded.
+func (d *Device) Retire(id device.GridID) { d.do(func() { d.Device.Retire(id) }) }
+
+// do makes and records a call that cannot fail.
+func (d *Device) do(call func()) {
+	call()
+	d.record(nil, func(context.Context) error {
+		call()
+		return nil
+	})
+}
+
 // Allocate is recorded.
 func (d *Device) Allocate(a device.Allocation) (device.Buffer, error) {
 	buffer, err := d.Device.Allocate(a)

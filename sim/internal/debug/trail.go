@@ -57,7 +57,7 @@ func (t *recording) trailOf(w *sched.Warp) *trail { return &t.trails[w.Block.Slo
 // hasEnded reports whether the block of a warp is over for good, at the point where the simulator is.
 func (t *recording) hasEnded(id sched.WarpID) bool {
 	grids := t.sched.Grids()
-	if int(id.Grid) >= len(grids) || grids[id.Grid].Runtime != nil || grids[id.Grid].Turn(id.Block) >= grids[id.Grid].Started() {
+	if int(id.Grid) >= len(grids) || grids[id.Grid].Turn(id.Block) >= grids[id.Grid].Started() {
 		return false
 	}
 	for b := range t.sched.Blocks() {

@@ -108,6 +108,14 @@ func (m *Memory) Free(a *Allocation) {
 	m.enter(&Allocation{Allocation: a.Allocation, Freed: true})
 }
 
+// Relabel puts another description of a live allocation in its place.
+func (m *Memory) Relabel(described device.Allocation) *Allocation {
+	a := *m.Find(described.Context, described.Address)
+	a.Allocation = described
+	m.enter(&a)
+	return &a
+}
+
 func (m *Memory) enter(a *Allocation) {
 	if m.borrowed || m.allocations == nil {
 		own := map[key]*Allocation{}

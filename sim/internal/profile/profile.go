@@ -39,6 +39,7 @@ func New(m *memory.Memory, followWork bool) *Profiler {
 // Prepared takes a grid that is about to be launched for the first time.
 func (p *Profiler) Prepared(g *sched.Grid) {
 	if p.byKernel[g.Code] == nil {
+		p.dropEdited(g)
 		p.byKernel[g.Code] = &program{name: g.Name, kernel: g.Code}
 		if g.Runtime == nil {
 			p.byKernel[g.Code].heading = g.Name

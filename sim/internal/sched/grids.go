@@ -120,8 +120,6 @@ type residents struct {
 	warps int
 	// loads has what each multiprocessor holds, of grids that are not persistent.
 	loads []load
-	// reservedSMs counts those of each context's persistent blocks, which have one each.
-	reservedSMs [memory.Contexts]int
 	// localWindows counts those that the warps of sanitized kernels have been given.
 	localWindows uint32
 }
@@ -174,15 +172,15 @@ func (s *Scheduler) Add(grids []*Grid) error {
 		return err
 	}
 	for _, g := range grids {
+		sms := s.freeSMs(g)
 		g.ID, s.logRows = device.GridID(len(s.grids)), max(s.logRows, g.Code.LogRows)
 		s.grids, s.active = append(s.grids, g), append(s.active, g)
-		for index := int64(0); g.Runtime != nil && index < g.Blocks.Count(); index++ {
-			b, err := s.takeSlot(g, s.reservedSMs[g.Context])
+		for index, sm := range sms {
+			b, err := s.takeSlot(g, sm)
 			if err != nil {
 				return err
 			}
-			b.Index, g.reserved = index, append(g.reserved, b)
-			s.reservedSMs[g.Context]++
+			b.Index, g.reserved = int64(index), append(g.reserved, b)
 		}
 		for _, o := range s.Observers {
 			o.Prepared(g)

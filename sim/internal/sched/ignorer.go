@@ -14,6 +14,7 @@ type ignorer struct{}
 func (ignorer) Prepared(*Grid)                           {}
 func (ignorer) Launching(*Grid)                          {}
 func (ignorer) Awaited(*Grid)                            {}
+func (ignorer) Retired(*Grid)                            {}
 func (ignorer) Freed(*memory.Allocation)                 {}
 func (ignorer) Observe(int, device.Access, device.Range) {}
 func (ignorer) BlockStarted(*Block)                      {}
@@ -28,3 +29,5 @@ func (ignorer) Asynchronous(*AsyncStep) error            { return nil }
 func (ignorer) Copied(device.Copy)                       {}
 func (ignorer) Printing(Position, device.Range)          {}
 func (ignorer) Crashed(Position)                         {}
+
+func (ignorer) Relabelled(*memory.Allocation, map[device.GridID][]device.Grant) {}

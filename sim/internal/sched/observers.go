@@ -13,6 +13,8 @@ type Observer interface {
 	Prepared(*Grid)
 	Launching(*Grid)
 	Awaited(*Grid)
+	Retired(*Grid)
+	Relabelled(*memory.Allocation, map[device.GridID][]device.Grant)
 	Freed(*memory.Allocation)
 	Copied(device.Copy)
 	Observe(context int, how device.Access, bytes device.Range)

@@ -41,7 +41,13 @@ export type Control =
   | ControlOf<"input" | "request", Recipient | "data">
   | ControlOf<"push", Recipient | "words">
   | ControlOf<"call", Recipient | "op" | "arg">
-  | ControlOf<"start_policy" | "stop_policy", Recipient>;
+  | ControlOf<"start_policy" | "stop_policy", Recipient>
+  | ControlOf<"upgrade", "files">
+  | ControlOf<"rollback">
+  | ControlOf<"reset", "program">;
+
+/** A change of a mesh that is up, before it has the editor's files. A rollback undoes the whole of the last upgrade. */
+export type ChangeRequest = ControlOf<"upgrade"> | ControlOf<"rollback"> | ControlOf<"reset", "program">;
 
 /** Where a mesh runs: on the simulator or on a GPU. */
 export type Backend = Worker["on"];

@@ -174,6 +174,16 @@ export interface CaseResult {
   costs?: Counts;
 }
 
+/** event.Change */
+export interface Change {
+  do: ControlAction;
+  program: string;
+  time_ns: number;
+  afresh?: boolean;
+  can_roll_back?: boolean;
+  message: string;
+}
+
 /** tutorials.Chapter */
 export interface Chapter {
   id: string;
@@ -230,7 +240,7 @@ export interface Contents {
 }
 
 /** event.Action */
-export type ControlAction = "call" | "debug" | "input" | "pause" | "push" | "request" | "resume" | "speed" | "start_policy" | "stop" | "stop_policy" | "watch";
+export type ControlAction = "call" | "debug" | "input" | "pause" | "push" | "request" | "reset" | "resume" | "rollback" | "speed" | "start_policy" | "stop" | "stop_policy" | "upgrade" | "watch";
 
 /** wire.ControlCommand */
 export interface ControlCommand extends ControlFields {
@@ -251,6 +261,8 @@ export interface ControlFields {
   bytes?: number;
   speed?: number;
   debug?: DebugCommand;
+  files?: Record<string, string>;
+  modules?: Record<string, string | null>;
 }
 
 /** event.CountChange */
@@ -846,6 +858,8 @@ export interface Reply {
   result?: number;
   response?: string;
   response_bytes?: number;
+  findings?: Finding[];
+  note?: string;
 }
 
 /** event.RequestState */
@@ -891,6 +905,7 @@ export interface RunEvent {
   layout?: MeshLayout;
   mode?: LiveMode;
   reply?: Reply;
+  change?: Change;
   memory?: Memory;
   verdict?: Verdict;
   history?: History;

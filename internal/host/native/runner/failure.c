@@ -53,7 +53,7 @@ void stop(stop_record record) {
         record.kernel = self.kernel;
         record.thread = self.index;
         STORE(&control->threads[self.index].survey, UINT32_MAX, RELEASE);
-    } else if (record.reason < STOP_LOAD) {
+    } else if (record.reason != STOP_THREADS) {
         record.kernel = UINT32_MAX;
     }
     if (!__atomic_exchange_n(&claimed, true, __ATOMIC_RELAXED)) {

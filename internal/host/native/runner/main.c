@@ -1,4 +1,4 @@
-/* Loads the programs and launches them when the host asks. */
+/* Loads programs and launches them as the host asks. */
 #include "runner.h"
 
 #include <dlfcn.h>
@@ -17,13 +17,8 @@ control_block *control;
 _Thread_local runner_thread self;
 
 static uint8_t *mailboxes[MESH_MAX_SYSTEMS];
-static mesh_sim_kernel entries[MESH_MAX_SYSTEMS * MESH_PROG_SLOTS];
 
-static _Noreturn void refuse(uint32_t reason, uint32_t kernel, const char *text) {
-    stop_record record = {.reason = reason, .kernel = kernel};
-    snprintf(record.text, sizeof record.text, "%s", text);
-    stop(record);
-}
+static _Noreturn void lack_threads(uint32_t kernel) { stop((stop_record){.reason = STOP_THREADS, .kernel = kernel}); }
 
 static void *share(void *at, size_t offset, size_t bytes) {
     void *memory = mmap(at, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | (at ? MAP_FIXED : 0), SHARED_FD, (off_t)offset);
@@ -32,24 +27,61 @@ static void *share(void *at, size_t offset, size_t bytes) {
     _exit(1);
 }
 
-/* Each kernel has a file of its own, and so its own globals. */
-static void load(uint32_t index) {
-    char name[64];
-    snprintf(name, sizeof name, "/proc/self/fd/%u", FIRST_LIBRARY_FD + index);
-    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-    struct link_map *map;
-    if (!library || dlinfo(library, RTLD_DI_LINKMAP, &map) != 0) refuse(STOP_LOAD, index, dlerror());
-    const uint32_t *abi = dlsym(library, "MESH_RT_ABI");
-    entries[index] = (mesh_sim_kernel)dlsym(library, "mesh_main");
-    if (!entries[index] || !abi || *abi != MESH_RT_ABI) refuse(STOP_LOAD, index, "it has no MESH_PROGRAM");
+/* The host has gone if its commands end. */
+static void receive(void *into, size_t bytes) {
+    if (fread(into, 1, bytes, stdin) != bytes) _exit(0);
+}
 
-    kernel_record *kernel = &control->kernels[index];
-    kernel->library = map->l_addr;
-    if (kernel->scratch_bytes == 0) return;
-    kernel->scratch = (uintptr_t)mesh_impl_sim_map(kernel->scratch_bytes);
-    if (!kernel->scratch) refuse(STOP_MEMORY, index, "");
-    size_t slack = kernel->scratch % (size_t)sysconf(_SC_PAGESIZE);
-    share((void *)(uintptr_t)(kernel->scratch - slack), kernel->scratch_offset, slack + kernel->scratch_bytes);
+static void answer(const void *address) {
+    control->answer.address = (uintptr_t)address;
+    STORE(&control->answer.count, control->answer.count + 1, RELEASE);
+    mesh_impl_sim_ring_bell();
+}
+
+/* Its file stays open, since the loader knows a library by its name. */
+typedef struct {
+    int file;
+    void *handle;
+} library;
+
+static void unload(library *loaded) {
+    if (loaded->handle) dlclose(loaded->handle);
+    close(loaded->file);
+    free(loaded);
+}
+
+static library *refuse(library *loaded, const char *why) {
+    snprintf(control->answer.text, sizeof control->answer.text, "%s", why);
+    unload(loaded);
+    return NULL;
+}
+
+static library *load(size_t bytes) {
+    library *loaded = malloc(sizeof *loaded);
+    void *code = malloc(bytes);
+    if (!loaded || !code) _exit(1);
+    receive(code, bytes);
+    *loaded = (library){.file = memfd_create("program", MFD_CLOEXEC)};
+    bool written = write(loaded->file, code, bytes) == (ssize_t)bytes;
+    free(code);
+    if (!written) return refuse(loaded, "there is no room for its file");
+
+    char name[64];
+    snprintf(name, sizeof name, "/proc/self/fd/%d", loaded->file);
+    struct link_map *map;
+    loaded->handle = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    if (!loaded->handle || dlinfo(loaded->handle, RTLD_DI_LINKMAP, &map) != 0) return refuse(loaded, dlerror());
+    const uint32_t *abi = dlsym(loaded->handle, "MESH_RT_ABI");
+    control->answer.entry = (uintptr_t)dlsym(loaded->handle, "mesh_main");
+    control->answer.base = map->l_addr;
+    return control->answer.entry && abi && *abi == MESH_RT_ABI ? loaded : refuse(loaded, "it has no MESH_PROGRAM");
+}
+
+static uint8_t *map_scratch(size_t offset, size_t bytes) {
+    uint8_t *scratch = mesh_impl_sim_map(bytes);
+    size_t slack = (uintptr_t)scratch % (size_t)sysconf(_SC_PAGESIZE);
+    if (scratch) share(scratch - slack, offset, slack + bytes);
+    return scratch;
 }
 
 static void run_kernel(uint8_t *mb, uint32_t slot) {
@@ -65,7 +97,7 @@ static void run_kernel(uint8_t *mb, uint32_t slot) {
     char signal_stack[SIGNAL_STACK_BYTES];
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
     STORE(&control->threads[self.index].id, (uint32_t)syscall(SYS_gettid), RELEASE);
-    entries[index](mb, slot);
+    ((mesh_sim_kernel)(uintptr_t)kernel->entry)(mb, slot);
     STORE(&control->threads[self.index].id, 0, RELEASE);
     sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
 }
@@ -75,11 +107,25 @@ static void *launch(void *argument) {
     kernel_record *kernel = &control->kernels[index];
     mesh_sim_launch *threads = mesh_sim_start(run_kernel, mailboxes[index / control->programs], index % control->programs,
                                               kernel->nodes, kernel->warps, kernel->shared_bytes - MESH_RT_SHARED_BYTES);
-    if (!threads) refuse(STOP_THREADS, index, "");
+    if (!threads) lack_threads(index);
     mesh_sim_join(threads);
     STORE(&kernel->running, 0, RELEASE);
     mesh_impl_sim_ring_bell();
     return NULL;
+}
+
+static void obey(command c) {
+    pthread_t launcher;
+    switch (c.action) {
+    case DO_LAUNCH:
+        if (pthread_create(&launcher, NULL, launch, (void *)(uintptr_t)c.kernel) != 0) lack_threads(c.kernel);
+        pthread_detach(launcher);
+        break;
+    case DO_LOAD: answer(load(c.bytes)); break;
+    case DO_UNLOAD: unload((library *)(uintptr_t)c.address); break;
+    case DO_MAP: answer(map_scratch(c.address, c.bytes)); break;
+    case DO_UNMAP: mesh_impl_sim_unmap((uint8_t *)(uintptr_t)c.address, c.bytes); break;
+    }
 }
 
 /* The arguments are the number of systems, and the bytes of the control. */
@@ -100,14 +146,11 @@ int main(int argc, char **argv) {
     for (uint32_t k = 0; k < systems; k++) {
         mailboxes[k] = share(mesh_impl_sim_map(MESH_MAILBOX_BYTES), (size_t)k * MESH_MAILBOX_BYTES, MESH_MAILBOX_BYTES);
     }
-    for (uint32_t index = 0; index < systems * control->programs; index++) load(index);
     STORE(&control->ready, 1, RELEASE);
-    mesh_impl_sim_ring_bell();
 
-    for (uint32_t index; read(STDIN_FILENO, &index, sizeof index) == sizeof index;) {
-        pthread_t launcher;
-        if (pthread_create(&launcher, NULL, launch, (void *)(uintptr_t)index) != 0) refuse(STOP_THREADS, index, "");
-        pthread_detach(launcher);
+    for (;;) {
+        command next;
+        receive(&next, sizeof next);
+        obey(next);
     }
-    _exit(0);
 }

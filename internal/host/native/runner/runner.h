@@ -1,9 +1,8 @@
 /* The process in which a mesh's threads run. Its file descriptors are:
  *
- *   0     the numbers of kernels to launch, 4 bytes each; at their end it exits
+ *   0     commands; at their end it exits
  *   3     memory shared with the host: a mailbox for each system, a control, and each kernel's scratch memory
  *   4     this executable
- *   5...  a library for each kernel
  *
  * control.go has the same structures. */
 #ifndef RUNNER_H
@@ -11,11 +10,11 @@
 
 #include "sim_internal.h"
 
-enum { SHARED_FD = 3, FIRST_LIBRARY_FD = 5 };
+enum { SHARED_FD = 3 };
 enum { FRAMES = 8, SIGNAL_STACK_BYTES = 64 << 10 };
 
 /* Why the run cannot go on. The first three are the runtime's sim_failure. */
-enum { STOP_SIGNAL = SIM_DIVERGENCE + 1, STOP_EXIT, STOP_SMASHED, STOP_LOAD, STOP_MEMORY, STOP_THREADS };
+enum { STOP_SIGNAL = SIM_DIVERGENCE + 1, STOP_EXIT, STOP_SMASHED, STOP_THREADS };
 
 /* What a bad address is near. */
 enum { NEAR_NOTHING, NEAR_STACK, NEAR_MAILBOX, NEAR_SCRATCH, NEAR_SHARED, NEAR_ARRAY };
@@ -23,9 +22,29 @@ enum { NEAR_NOTHING, NEAR_STACK, NEAR_MAILBOX, NEAR_SCRATCH, NEAR_SHARED, NEAR_A
 typedef struct {
     uint32_t nodes, warps, shared_bytes, first_thread, first_sm;
     uint32_t running;
-    uint64_t scratch_bytes, scratch_offset; /* the offset is that of its first page in the shared memory */
-    uint64_t scratch, library; /* addresses in this process */
+    uint64_t scratch_bytes;
+    uint64_t scratch, entry; /* addresses in this process */
 } kernel_record;
+
+enum {
+    DO_LAUNCH, /* a kernel */
+    DO_LOAD,   /* a library of so many bytes, which follow; it is answered */
+    DO_UNLOAD, /* the library whose address an answer gave */
+    DO_MAP,    /* so many bytes of the shared memory, from the offset in address; it is answered */
+    DO_UNMAP,  /* so many bytes at the address that an answer gave */
+};
+
+typedef struct {
+    uint32_t action, kernel;
+    uint64_t address, bytes;
+} command;
+
+typedef struct {
+    uint64_t count;       /* of all answers; released last */
+    uint64_t address;     /* 0 after a failure */
+    uint64_t base, entry; /* a library's */
+    char text[256];       /* why a library cannot be loaded */
+} answer_record;
 
 typedef struct {
     uint32_t id;     /* the system's, while the thread is in its kernel */
@@ -41,7 +60,6 @@ typedef struct {
     int32_t signal, code;
     uint64_t detail; /* a fault word, an exit status or an address */
     int64_t offset, bytes;
-    char text[256];
 } stop_record;
 
 typedef struct {
@@ -50,6 +68,7 @@ typedef struct {
     uint32_t programs;
     uint64_t stack_bytes, epoch;
     stop_record stop;
+    answer_record answer;
     kernel_record kernels[MESH_MAX_SYSTEMS * MESH_PROG_SLOTS];
     thread_record threads[];
 } control_block;

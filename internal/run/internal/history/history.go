@@ -109,6 +109,9 @@ func New(source Source, views []View, budget Budget) *Recorder {
 	return r
 }
 
+// Follow takes the views anew, after one has moved or changed its size.
+func (r *Recorder) Follow(views []View) { r.scanner.follow(views) }
+
 // Task adds a finished task to the trace.
 func (r *Recorder) Task(task event.Task) {
 	if len(r.tasks) < 2*keptTasks {

@@ -37,7 +37,9 @@ type view struct {
 	View
 	// pages has nil where there have only been zeros.
 	pages []*page
-	lost  *event.Lost
+	// longest is the most bytes that it has had.
+	longest int
+	lost    *event.Lost
 }
 
 // scanner finds what has changed in the views.
@@ -50,20 +52,29 @@ type scanner struct {
 }
 
 func newScanner(views []View, budget int) scanner {
-	s := scanner{room: budget / blockBytes}
-	for _, v := range views {
-		s.views = append(s.views, view{View: v, pages: make([]*page, (len(v.Bytes)+pageBytes-1)/pageBytes)})
-		s.bytes += len(v.Bytes)
-	}
+	s := scanner{room: budget / blockBytes, views: make([]view, len(views))}
+	s.follow(views)
 	return s
 }
+
+func (s *scanner) follow(views []View) {
+	s.bytes = 0
+	for i, now := range views {
+		v := &s.views[i]
+		v.View, v.longest = now, max(v.longest, len(now.Bytes))
+		v.pages = append(v.pages, make([]*page, wholePages(v.longest)-len(v.pages))...)
+		s.bytes += len(now.Bytes)
+	}
+}
+
+func wholePages(bytes int) int { return (bytes + pageBytes - 1) / pageBytes }
 
 // scan returns the blocks that differ from the last scan.
 func (s *scanner) scan(now time.Duration) changes[block] {
 	s.found = s.found[:0]
 	for index := range s.views {
 		v := &s.views[index]
-		for i, seen := range v.pages {
+		for i, seen := range v.pages[:wholePages(len(v.Bytes))] {
 			present := v.Bytes[i*pageBytes : min((i+1)*pageBytes, len(v.Bytes))]
 			if seen == nil {
 				seen = &untouched
@@ -130,7 +141,7 @@ func (s *scanner) patches(blocks changes[block]) (patches []event.Patch) {
 		for i := range blocks[:count] {
 			data = append(data, blocks[i].value[:]...)
 		}
-		patches = append(patches, event.Patch{System: v.System, Slot: v.Slot, Offset: uint32(offset), Data: data[:min(len(data), len(v.Bytes)-offset)]})
+		patches = append(patches, event.Patch{System: v.System, Slot: v.Slot, Offset: uint32(offset), Data: data[:min(len(data), v.longest-offset)]})
 		blocks = blocks[count:]
 	}
 	return patches

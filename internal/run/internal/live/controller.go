@@ -21,6 +21,9 @@ const (
 // Controller takes over between two steps of a run. It sends samples, carries out controls, and waits for as
 // long as the mesh is paused, idle or ahead of its speed.
 type Controller struct {
+	// Compile must be set before ScriptEnded. It is called on a goroutine of its own, once at a time.
+	Compile func(event.Control) Edit
+
 	ctx     context.Context
 	stream  *stream.Stream
 	host    *host.Host
@@ -38,6 +41,11 @@ type Controller struct {
 	touched bool
 	// nextTicketPoll is when to report next on the tickets that controls have published. It is zero while there are none.
 	nextTicketPoll time.Time
+
+	// change is nil while there is none. edits brings what Compile gives, and deferred are the controls that wait for the change.
+	change   *change
+	edits    chan Edit
+	deferred []event.Control
 }
 
 // NewController returns the controller of a mesh that has been installed. The controls may be nil.
@@ -45,7 +53,7 @@ type Controller struct {
 func NewController(ctx context.Context, samples *Sampler, controls <-chan event.Control, beforeWait func(time.Duration) (afterWait func())) *Controller {
 	c := &Controller{
 		ctx: ctx, stream: samples.stream, host: samples.host, samples: samples,
-		controls: controls, announces: controls != nil, beforeWait: beforeWait,
+		controls: controls, announces: controls != nil, beforeWait: beforeWait, edits: make(chan Edit, 1),
 	}
 	if c.announces {
 		c.stream.Send(event.Event{Mode: &event.Mode{}})
@@ -72,6 +80,10 @@ func (c *Controller) ScriptEnded() {
 
 func (c *Controller) setSpeed(speed float64) {
 	c.mode.Speed = speed
+	c.pace(speed)
+}
+
+func (c *Controller) pace(speed float64) {
 	if c.host.Stepped() {
 		c.pacer.change(time.Now(), c.host.Now(), speed)
 	}
@@ -93,7 +105,12 @@ func (c *Controller) Tick(next time.Duration) error {
 		if wait == 0 && rounds >= controlsPerTick {
 			return nil
 		}
-		control, ok, err := c.receive(min(wait, nextTask))
+		held := c.changing() && wait > longestChangeWait
+		if held {
+			wait = longestChangeWait
+		}
+		act, err := c.receive(min(wait, nextTask))
+		ok := act != nil
 		if wait == forever {
 			c.pacer.skip(time.Now())
 		} else if ok && wait > 0 {
@@ -101,7 +118,9 @@ func (c *Controller) Tick(next time.Duration) error {
 			c.wait(time.Now(), next)
 		}
 		if ok {
-			err = c.handle(control)
+			err = act()
+		} else if held && err == nil {
+			err = c.touch()
 		}
 		if err != nil || !ok && wait == 0 {
 			return err
@@ -112,7 +131,7 @@ func (c *Controller) Tick(next time.Duration) error {
 // wait is how long the mesh is to stand still before its step to next, unless a control comes.
 func (c *Controller) wait(now time.Time, next time.Duration) time.Duration {
 	switch {
-	case c.mode.Paused:
+	case c.mode.Paused && !c.changing():
 		return forever
 	case c.touched:
 		return 0
@@ -123,36 +142,56 @@ func (c *Controller) wait(now time.Time, next time.Duration) time.Duration {
 	return c.pacer.wait(now, next, c.host.Busy())
 }
 
-// receive returns the next control, if one comes within wait.
-func (c *Controller) receive(wait time.Duration) (control event.Control, ok bool, err error) {
+// receive returns what handles the next control or compiled edit, or nil unless one comes within wait.
+func (c *Controller) receive(wait time.Duration) (act func() error, err error) {
+	var control event.Control
+	var open bool
 	if wait == 0 {
+		// This runs after nearly every step, and a select of one channel costs far less than one of two.
+		if len(c.edits) > 0 {
+			return func() error { return c.takeEdit(<-c.edits) }, nil
+		}
 		select {
-		case control, ok = <-c.controls:
+		case control, open = <-c.controls:
 		default:
-			return control, false, nil
+			return nil, nil
 		}
 	} else {
 		defer c.beforeWait(wait)()
 		select {
-		case control, ok = <-c.controls:
+		case control, open = <-c.controls:
+		case edit := <-c.edits:
+			return func() error { return c.takeEdit(edit) }, nil
 		case <-time.After(wait):
-			return control, false, nil
+			return nil, nil
 		case <-c.ctx.Done():
-			return control, false, context.Cause(c.ctx)
+			return nil, context.Cause(c.ctx)
 		}
 	}
-	if !ok {
+	if !open {
 		// Nobody is left who could resume the run.
 		c.controls, c.mode.Paused = nil, false
+		return nil, nil
 	}
-	return control, ok, nil
+	return c.handler(control), nil
+}
+
+// handler is apart from receive, whose control would otherwise be allocated at every call.
+func (c *Controller) handler(control event.Control) func() error {
+	return func() error { return c.handle(control) }
 }
 
 // End answers the controls that the run will not get to.
 func (c *Controller) End() {
 	c.host.Abandon()
+	unanswered := c.deferred
+	if c.change != nil {
+		unanswered = append(unanswered, event.Control{ID: c.change.id})
+	}
 	for range len(c.controls) {
-		control := <-c.controls
+		unanswered = append(unanswered, <-c.controls)
+	}
+	for _, control := range unanswered {
 		c.reply(event.Reply{ID: control.ID, Error: "the run has ended"})
 	}
 }

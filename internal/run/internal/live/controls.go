@@ -55,6 +55,13 @@ func (c *Controller) handle(control event.Control) error {
 }
 
 func (c *Controller) carryOut(control event.Control) error {
+	if c.mustWait(control.Do) {
+		if len(c.deferred) == maxDeferred {
+			return errFull
+		}
+		c.deferred = append(c.deferred, control)
+		return errLater
+	}
 	switch control.Do {
 	case event.Pause, event.Resume:
 		c.mode.Paused = control.Do == event.Pause
@@ -71,9 +78,12 @@ func (c *Controller) carryOut(control event.Control) error {
 		return nil
 	case event.Watch:
 		return c.watch(control)
-	case event.Call, event.Request, event.StartPolicy, event.StopPolicy:
+	case event.Call, event.Request, event.StartPolicy, event.StopPolicy, event.Upgrade, event.Rollback, event.Reset:
 		if !c.mode.Up {
 			return refusef("%s is for a mesh that is up, and the script still has this one", control.Do)
+		}
+		if isChange(control.Do) {
+			return c.beginChange(control)
 		}
 		return c.applyToMesh(control)
 	case event.Input, event.Push:
@@ -110,15 +120,8 @@ func (c *Controller) watch(control event.Control) error {
 	return nil
 }
 
-// applyToMesh carries out a control that changes the mesh.
-func (c *Controller) applyToMesh(control event.Control) error {
-	program, err := c.program(control)
-	if err != nil {
-		return err
-	}
-	if len(control.Data) > event.MaxControlBytes {
-		return refusef("a control holds at most %d bytes of data, and this has %d", event.MaxControlBytes, len(control.Data))
-	}
+// touch goes before a control changes the mesh.
+func (c *Controller) touch() error {
 	// The control takes effect at the simulated time that the user sees, which may be later than the last step.
 	arrival := time.Duration(0)
 	if c.pacer.speed > 0 {
@@ -132,6 +135,21 @@ func (c *Controller) applyToMesh(control event.Control) error {
 	}
 	c.touched, c.mode.Idle = true, false
 	c.samples.changes++
+	return nil
+}
+
+// applyToMesh carries out a control that changes the mesh.
+func (c *Controller) applyToMesh(control event.Control) error {
+	program, err := c.program(control)
+	if err != nil {
+		return err
+	}
+	if len(control.Data) > event.MaxControlBytes {
+		return refusef("a control holds at most %d bytes of data, and this has %d", event.MaxControlBytes, len(control.Data))
+	}
+	if err := c.touch(); err != nil {
+		return err
+	}
 
 	var taken bool
 	var success error

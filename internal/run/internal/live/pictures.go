@@ -127,7 +127,7 @@ func (g *pictureGroup) sample() (sent bool) {
 
 // send sends a picture unless it is unchanged.
 func (g *pictureGroup) send(p *picture) bool {
-	pixels := g.program.View()[p.image.Offset:][:p.image.Bytes()]
+	pixels := rangeOf(g.program, p.image.Offset, p.image.Bytes())
 	if bytes.Equal(pixels, p.pixels) {
 		return false
 	}

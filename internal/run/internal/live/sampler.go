@@ -114,7 +114,7 @@ func (s *Sampler) sample(always bool) {
 			s.stream.Send(event.Event{Trace: trace})
 		}
 	}
-	if s.memoryOf != nil && !bytes.Equal(s.memoryOf.View()[s.memory.Offset:][:len(s.memory.Data)], s.memory.Data) {
+	if s.memoryOf != nil && !bytes.Equal(rangeOf(s.memoryOf, s.memory.Offset, len(s.memory.Data)), s.memory.Data) {
 		s.watch(s.memoryOf, s.memory.Offset, len(s.memory.Data))
 	}
 }
@@ -134,6 +134,16 @@ func sameState(state, old *event.State) bool {
 // watch sends a range that lies in p's view, now and whenever it changes.
 func (s *Sampler) watch(p *host.Program, offset uint32, count int) {
 	s.memoryOf = p
-	s.memory = event.Patch{System: p.System(), Slot: p.Spec().Slot, Offset: offset, Data: bytes.Clone(p.View()[offset:][:count])}
+	s.memory = event.Patch{System: p.System(), Slot: p.Spec().Slot, Offset: offset, Data: bytes.Clone(rangeOf(p, offset, count))}
 	s.stream.Send(event.Event{Memory: &event.Memory{TimeNS: uint64(s.host.Now()), Patch: s.memory}})
+}
+
+// rangeOf returns bytes of a view, which the caller must not keep. Those that an upgrade has cut off are zeros.
+func rangeOf(p *host.Program, offset uint32, count int) []byte {
+	if view := p.View(); int(offset)+count <= len(view) {
+		return view[offset:][:count]
+	}
+	padded := make([]byte, count)
+	p.Peek(offset, padded)
+	return padded
 }

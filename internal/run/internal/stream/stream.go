@@ -22,6 +22,7 @@ const (
 	expectCost    = 16
 	plotCost      = 64
 	plotValueCost = 8
+	layoutCost    = 256
 )
 
 // Text in a finding is cut to these sizes. One line of a generated file can hold megabytes.
@@ -157,6 +158,24 @@ func (s *Stream) Plot(plot *event.Plot) error {
 	return nil
 }
 
+// Change sends a change, and before it the layout unless that is nil. A script's count against the output limit.
+func (s *Stream) Change(change event.Change, layout *event.Layout) error {
+	if s.throttle.limiter == nil {
+		cost := len(change.Message)
+		if layout != nil {
+			cost += layoutCost * len(layout.Programs)
+		}
+		if err := s.charge(cost); err != nil {
+			return err
+		}
+	}
+	if layout != nil {
+		s.Send(event.Event{Layout: layout})
+	}
+	s.Send(event.Event{Change: &change})
+	return nil
+}
+
 // Report sends a finding that does not end the run. Past the limit, a further error does end it,
 // while warnings give way to one note, so that they neither fail a run nor hide its first error.
 func (s *Stream) Report(finding *event.Finding) error {
@@ -216,15 +235,21 @@ func (s *Stream) send(original *event.Finding, fatal bool) {
 	if s.OnFinding != nil {
 		s.OnFinding(original)
 	}
-	finding := *original
+	finding := s.Quoted(original)
 	finding.Fatal = fatal
+	s.Count(finding)
+	s.Send(event.Event{Finding: finding})
+}
+
+// Quoted returns a copy of a finding as it is sent: shortened, and with its lines of source.
+func (s *Stream) Quoted(original *event.Finding) *event.Finding {
+	finding := *original
 	finding.Message, finding.Hint = Cut(finding.Message, MaxMessageBytes), Cut(finding.Hint, MaxMessageBytes)
 	finding.Source = cmp.Or(s.source(finding.Place), Cut(finding.Source, MaxSourceBytes))
 	finding.Related = append([]event.Related{}, finding.Related...)
 	noteHeaders(&finding)
 	s.Quote(finding.Related)
-	s.Count(&finding)
-	s.Send(event.Event{Finding: &finding})
+	return &finding
 }
 
 // noteHeaders adds the library's line to a finding that is shown at the user's, and to the other side of a race.

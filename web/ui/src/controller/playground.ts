@@ -4,7 +4,7 @@ import { download, type Picked } from "../files/disk";
 import { writeHeader } from "../files/header";
 import { archive } from "../files/txtar";
 import { isSeed } from "../guards";
-import type { Control } from "../messages";
+import type { ChangeRequest, Control } from "../messages";
 import type { DebugRequest, Finding } from "../protocol";
 import {
   type Action,
@@ -192,6 +192,15 @@ export class Playground {
     const { run } = this.state;
     if (isLive(run)) this.#connection.send({ control: { ...message, run: run.id, id } });
     return id;
+  };
+
+  /** Upgrades, rolls back or resets the mesh that is up. */
+  change = (asked: ChangeRequest): void => {
+    const { run, shown } = this.state;
+    if (!run) return;
+    const files = Object.fromEntries(filesFor(run.mode, shown.files));
+    const id = this.control(asked.do === "upgrade" ? { ...asked, files } : asked);
+    this.dispatch({ type: "changeSent", id, do: asked.do });
   };
 
   show = (mesh: Mesh): void => this.dispatch({ type: "shown", mesh });

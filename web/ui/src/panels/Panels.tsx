@@ -3,6 +3,7 @@ import { plural } from "../format";
 import { Lazy } from "../shell/Lazy";
 import { isUp } from "../state/run";
 import { chosenProgram } from "../state/scene";
+import { RefusedEdit } from "./Changes";
 import { Expects } from "./Expects";
 import { Findings } from "./finding/Findings";
 import { Mesh } from "./Mesh";
@@ -48,6 +49,7 @@ export function Panels(props: PanelProps) {
 
   return (
     <>
+      {isUp(run) && <RefusedEdit />}
       {findings}
       {run.liveMode && isUp(run) && <Waiting liveMode={run.liveMode} />}
       <div

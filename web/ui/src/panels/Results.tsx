@@ -7,8 +7,9 @@ import type { Action } from "../state/app";
 import type { Comparison } from "../state/comparison";
 import type { Machines } from "../state/machines";
 import { isCheck } from "../state/mode";
-import { attemptOf, isLive, newRun, type Run } from "../state/run";
+import { attemptOf, isLive, isUp, newRun, type Run } from "../state/run";
 import { flag, type View } from "../state/view";
+import { ChangeBar } from "./Changes";
 import { Compared } from "./Compared";
 import { CheckPanels } from "./check/CheckPanels";
 import { usePerFrame } from "./hooks";
@@ -110,6 +111,7 @@ export function Results({ files, edited, children, view, control, replay, dispat
           {!shown && !comparison && children}
         </Places.Provider>
       </div>
+      {shown?.layout && !outdated && isUp(shown) && <ChangeBar {...panelProps} edited={edited} />}
       {shown && !isCheck(shown.mode) && !(outdated && comparison) && (
         <Transport {...panelProps} player={player} />
       )}

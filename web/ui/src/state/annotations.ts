@@ -45,7 +45,10 @@ export function instructionOf({ session, compiled }: State): { program: string; 
   const modules = [...(compiled?.ptx ?? [])];
   const module =
     modules.find(([name]) => name === file) ?? modules.find(([, ptx]) => ptx.includes(`${file}"`));
-  return { program: (shapeOf(now, now.focus) && module?.[0]) || now.focus.program, at: now.ptx_line };
+  // An upgrade's is named after its source.
+  const upgrade = modules.find(([name]) => name.includes("/") && `${name}.c` === file);
+  const named = shapeOf(now, now.focus) ? module : upgrade;
+  return { program: named?.[0] ?? now.focus.program, at: now.ptx_line };
 }
 
 export function heatOf(state: State): Heat[] {

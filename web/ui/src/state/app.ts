@@ -9,6 +9,7 @@ import { plural } from "../format";
 import type { Backend, Message } from "../messages";
 import type { Breakpoint, Example, Finding, Place } from "../protocol";
 import { type BreakpointAction, followEdit, reduceBreakpoints } from "./breakpoints";
+import { type Changeable, type Changing, followChange } from "./changing";
 import { type Comparison, isUnderWay } from "./comparison";
 import type { Baseline } from "./costs";
 import { type Edits, editsBetween } from "./edits";
@@ -27,7 +28,7 @@ import {
 import type { View } from "./view";
 import { type Content, freeTitle, type Layout, type Mesh, withFileOpen } from "./workspace";
 
-export interface State {
+export interface State extends Changeable {
   readonly examples: readonly Example[];
   /** The user's own meshes, by id. They are what the browser stores. */
   readonly mine: ReadonlyMap<string, Mesh>;
@@ -39,8 +40,7 @@ export interface State {
   /** The shown mesh's latest run or, after a comparison, whichever of its two runs the user has chosen to see. */
   readonly run?: Run;
   readonly comparison?: Comparison;
-  /** The user's files when the run began, and those that it was given, where a lesson's own may replace some. */
-  readonly ranFiles?: Files;
+  /** The files that the run was given, where a lesson's own may replace some of the user's. */
   readonly givenFiles?: Files;
   /** The line of the profile whose addresses are shown. */
   readonly profiledLine?: Place & { readonly kernel?: string };
@@ -53,8 +53,6 @@ export interface State {
   readonly checked?: boolean;
   /** The latest PTX. It outlives its run, until a later one has compiled. */
   readonly compiled?: Compiled;
-  /** The errors found while typing. It is set only if the files have changed since the run. */
-  readonly diagnosis?: readonly Finding[];
   /** Where the editor should put its cursor. Each request is a new object, so a repeat is seen. */
   readonly jump?: { readonly to: Place };
   readonly notice?: Notice;
@@ -117,6 +115,7 @@ export type Action =
   | { type: "pinned"; baseline?: Baseline }
   /** A run has been sent to the server. */
   | { type: "ran"; id: number; mode: RunMode }
+  | { type: "changeSent"; id: number; do: Changing["do"] }
   | { type: "comparedRunChosen"; on: Backend }
   /** `why` is for a stop that the user did not ask for. */
   | { type: "stopped"; why?: string }
@@ -270,6 +269,8 @@ export function reduce(state: State, action: Action): State {
 
     case "ran":
       return startRun(state, newRun(action.id, action.mode));
+    case "changeSent":
+      return { ...state, changing: { id: action.id, do: action.do, files: shown.files, changes: [] } };
     case "comparedRunChosen":
       if (!state.comparison || isUnderWay(state.comparison)) return state;
       return { ...state, run: state.comparison[action.on] ?? run };
@@ -312,6 +313,9 @@ function startRun(state: State, run: Run): State {
     comparison: mode.kind === "compare" ? { mesh: shown, wasm: run } : undefined,
     ranFiles: shown.files,
     givenFiles: filesFor(mode, shown.files),
+    firstFiles: shown.files,
+    filesBeforeUpgrade: undefined,
+    changing: undefined,
     profiledLine: undefined,
     session:
       mode.kind === "debug"
@@ -343,11 +347,16 @@ function receive(state: State, before: Run, messages: readonly Message[]): State
     const run = before.mode.kind === "grade" ? withFirstErrorOnly(folded) : folded;
     const own = messages.filter((message) => message.run === run.id);
     const session = state.session && foldSession(state.session, own, recordedBreakpoints(state));
-    return {
+    const next = {
       ...withRun(session ? withSession(state, session) : state, run),
       machines: afterRun(state.machines, run),
       compiled: compiled(state, messages),
     };
+    const changed = followChange(next, own);
+    const { ranFiles } = changed;
+    return ranFiles === state.ranFiles
+      ? changed
+      : { ...changed, givenFiles: ranFiles && filesFor(run.mode, ranFiles) };
   } catch {
     // A worker may send malformed events. That ends its run, but must not break the page.
     const run = withFinding(

@@ -4,6 +4,7 @@ import type { Backend, Message } from "../messages";
 import type {
   Accesses,
   CaseResult,
+  Change,
   Checked,
   DeviceState,
   End,
@@ -79,6 +80,9 @@ export interface Run {
   /** Whether the running mesh is up, paused or idle, and its speed. */
   readonly liveMode?: LiveMode;
   readonly replies: readonly Reply[];
+  /** The newest upgrades, rollbacks and resets, and the programs that have an image to roll back to. */
+  readonly changes: readonly Change[];
+  readonly upgraded: ReadonlySet<string>;
   readonly verdict?: Verdict;
   readonly end?: End;
 }
@@ -87,6 +91,7 @@ export interface Run {
 export const MAX_LINES = 200_000;
 export const MAX_TASKS = 8192;
 export const MAX_REPLIES = 256;
+const MAX_CHANGES = 1024;
 
 export function newRun(id: number, mode: RunMode = PLAIN_RUN): Run {
   return {
@@ -110,6 +115,8 @@ export function newRun(id: number, mode: RunMode = PLAIN_RUN): Run {
     recorded: [],
     sampled: [],
     replies: [],
+    changes: [],
+    upgraded: new Set(),
   };
 }
 
@@ -204,6 +211,8 @@ export function fold(run: Run, batch: readonly Message[]): Run {
     plots: append(run.plots, all("plot")),
     written: withParts(run.written, all("file")),
     replies: append(run.replies, all("reply"), MAX_REPLIES),
+    changes: append(run.changes, all("change"), MAX_CHANGES),
+    upgraded: all("change").reduce(upgradedAfter, run.upgraded),
     verdict: all("verdict").at(-1) ?? run.verdict,
     end: all("end").at(-1) ?? run.end,
   };
@@ -252,6 +261,11 @@ function record(run: Draft, message: Message, plots: number): void {
     // A picture or a range of memory arrives after the state that was sampled with it, so it joins that moment.
     run.sampled = [...run.sampled.slice(0, -1), { ...newest, pictures, liveRange }];
   }
+}
+
+function upgradedAfter(before: ReadonlySet<string>, { program, can_roll_back }: Change): ReadonlySet<string> {
+  const others = [...before].filter((name) => name !== program);
+  return new Set(can_roll_back ? [...others, program] : others);
 }
 
 function nextLiveRange(last: LiveRange | undefined, next: Patch): LiveRange {

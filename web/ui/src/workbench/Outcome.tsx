@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Playground } from "../controller/playground";
 import { isCuda } from "../files/cuda";
+import { Changes } from "../panels/Changes";
 import { Debugging } from "../panels/finding/DebugThis";
 import { OfCuda } from "../panels/kind";
 import { EditsSinceRun } from "../panels/PlaceLink";
@@ -46,6 +47,8 @@ export function Outcome({ playground, state, budget, instead, children }: Props)
   const error = run?.findings.find(({ severity }) => severity === "error");
   const draw =
     error && !editedSinceRun(state) ? () => playground.drawFailure(error) : playground.drawAccesses;
+  const { changing } = state;
+  const changes = useMemo(() => ({ changing, change: playground.change }), [changing, playground]);
   const props = { playground, state };
   const tool =
     (run && session && <Lazy key="debug" load={loadDebugger} props={{ ...props, run, session }} />) ||
@@ -62,25 +65,27 @@ export function Outcome({ playground, state, budget, instead, children }: Props)
         <EditsSinceRun.Provider value={editsSinceRun(state)}>
           <Debugging.Provider value={debugging}>
             {instead || tool || (
-              <Results
-                run={run}
-                files={shown.files}
-                edited={editedSinceRun(state)}
-                view={shown.layout.panes}
-                machines={machines}
-                comparison={comparison}
-                checked={state.checked === true}
-                stale={comparison !== undefined && isStale(comparison, shown)}
-                control={playground.control}
-                compare={playground.compare}
-                check={playground.check}
-                draw={draw}
-                replay={playground.replay}
-                dispatch={playground.dispatch}
-                more={run?.profile && <Lazy load={loadCosts} props={{ ...props, profile: run.profile }} />}
-              >
-                {children}
-              </Results>
+              <Changes.Provider value={changes}>
+                <Results
+                  run={run}
+                  files={shown.files}
+                  edited={editedSinceRun(state)}
+                  view={shown.layout.panes}
+                  machines={machines}
+                  comparison={comparison}
+                  checked={state.checked === true}
+                  stale={comparison !== undefined && isStale(comparison, shown)}
+                  control={playground.control}
+                  compare={playground.compare}
+                  check={playground.check}
+                  draw={draw}
+                  replay={playground.replay}
+                  dispatch={playground.dispatch}
+                  more={run?.profile && <Lazy load={loadCosts} props={{ ...props, profile: run.profile }} />}
+                >
+                  {children}
+                </Results>
+              </Changes.Provider>
             )}
           </Debugging.Provider>
         </EditsSinceRun.Provider>

@@ -64,6 +64,7 @@ static bool apply(const char *line) {
            sscanf(line, "registers %d", &set.registers) == 1 || sscanf(line, "local %d", &set.local) == 1 ||
            sscanf(line, "ordinary %d", &set.ordinary_registers) == 1 ||
            sscanf(line, "static %d", &set.static_shared) == 1 || sscanf(line, "abi %d", &set.abi) == 1 ||
+           sscanf(line, "modules %d", &set.modules) == 1 ||
            sscanf(line, "stall %d", &set.stall) == 1 || sscanf(line, "vanish %d", &set.vanish) == 1 ||
            sscanf(line, "open %199[^\n]", set.opened) == 1 || sscanf(line, "socket %d", &set.socket) == 1 ||
            sscanf(line, "reject %63[^\n]", set.rejected) == 1 || sscanf(line, "fail %63s %d", set.failing, &set.failure) == 2;

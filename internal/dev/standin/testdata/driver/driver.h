@@ -39,7 +39,7 @@ enum { SMS = 16, THREADS_PER_SM = 39, SHARED_PER_SM = 81, SHARED_PER_BLOCK = 97,
 enum { PLAIN_SHARED = 48 << 10, MAX_SMS = 256, MAX_STREAMS = 256 };
 
 typedef struct {
-    int devices, registers, ordinary_registers, local, static_shared, abi, stall, vanish, socket;
+    int devices, registers, ordinary_registers, local, static_shared, abi, modules, stall, vanish, socket;
     int attributes[ATTRIBUTES];
     char failing[64], rejected[64], opened[200];
     int failure;
@@ -49,6 +49,7 @@ extern settings set;
 /* A module and its one kernel. */
 typedef struct {
     void *library;
+    int file; /* the library's */
     mesh_sim_kernel entry;
     int registers, dynamic_shared, carveout;
 } module;

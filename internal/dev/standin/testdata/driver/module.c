@@ -4,8 +4,11 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+static int loaded_modules;
 
 static uint64_t fnv1a(const char *text) {
     uint64_t hash = UINT64_C(0xcbf29ce484222325);
@@ -14,12 +17,12 @@ static uint64_t fnv1a(const char *text) {
 }
 
 /* A copy has globals of its own. It stays open, since the loader knows a library by its name. */
-static void *load_copy(const char *ptx) {
+static void *load_copy(const char *ptx, int *file) {
     char name[64], path[4096], buffer[16384];
     snprintf(name, sizeof name, "%016" PRIx64 ".so", fnv1a(ptx));
     int original = open(beside(name, path), O_RDONLY | O_CLOEXEC);
     if (original < 0) return NULL;
-    int copy = memfd_create(name, MFD_CLOEXEC);
+    int copy = *file = memfd_create(name, MFD_CLOEXEC);
     for (ssize_t got; (got = read(original, buffer, sizeof buffer)) > 0;) {
         if (write(copy, buffer, (size_t)got) != got) violation("%s cannot be copied", name);
     }
@@ -56,7 +59,7 @@ CUresult cuModuleLoadDataEx(module **loaded, const void *ptx, unsigned count, in
         if (options[i] == 6) log_size = &values[i];
     }
     FILE *messages = fmemopen(text, sizeof text - 1, "w");
-    if (!reject(ptx, messages) && !(m.library = load_copy(ptx))) {
+    if (!reject(ptx, messages) && !(m.library = load_copy(ptx, &m.file))) {
         if (begin_forwarding()) {
             fclose(messages);
             FORWARD(U(loaded), U(ptx), set.ordinary_registers);
@@ -69,6 +72,7 @@ CUresult cuModuleLoadDataEx(module **loaded, const void *ptx, unsigned count, in
         *log_size = (void *)strlen(log);
     }
     if (!m.library) return INVALID_PTX;
+    if (++loaded_modules > set.modules && set.modules) violation("more than %d modules are loaded", set.modules);
     if (set.abi) *(uint32_t *)dlsym(m.library, "MESH_RT_ABI") = (uint32_t)set.abi;
     *loaded = memcpy(malloc(sizeof m), &m, sizeof m);
     return SUCCESS;
@@ -76,6 +80,9 @@ CUresult cuModuleLoadDataEx(module **loaded, const void *ptx, unsigned count, in
 
 CUresult cuModuleUnload(module *m) {
     ENTER_ALONE();
+    dlclose(m->library);
+    close(m->file);
+    loaded_modules--;
     free(m);
     return SUCCESS;
 }
@@ -88,13 +95,44 @@ CUresult cuModuleGetFunction(module **function, module *m, const char *name) {
     return m->entry ? SUCCESS : NOT_FOUND;
 }
 
-/* It knows the size of no global but the runtime's. */
+/* PTX spells the dot in the name of a function's static variable as _$_. */
+static bool same_name(const char *native, const char *ptx) {
+    for (; *native; native++) {
+        if (*native == '.' && strncmp(ptx, "_$_", 3) == 0) ptx += 3;
+        else if (*native != *ptx++) return false;
+    }
+    return !*ptx;
+}
+
+/* Reads the library's own table of symbols, since dlsym knows no static variable. It passes over constants, but for the runtime's. */
+static CUresult find_global(CUdeviceptr *address, size_t *bytes, const module *m, const char *name) {
+    size_t size = (size_t)lseek(m->file, 0, SEEK_END);
+    uint8_t *file = mmap(NULL, size, PROT_READ, MAP_PRIVATE, m->file, 0);
+    struct link_map *map;
+    if (file == MAP_FAILED || dlinfo(m->library, RTLD_DI_LINKMAP, &map) != 0) violation("a library cannot be read");
+    const Elf64_Ehdr *header = (const void *)file;
+    const Elf64_Shdr *sections = (const void *)(file + header->e_shoff);
+    CUresult found = NOT_FOUND;
+    for (const Elf64_Shdr *table = sections; table < sections + header->e_shnum; table++) {
+        const Elf64_Sym *symbols = (const void *)(file + table->sh_offset);
+        for (size_t i = 0; table->sh_type == SHT_SYMTAB && i < table->sh_size / sizeof *symbols; i++) {
+            const Elf64_Sym *s = &symbols[i];
+            if (ELF64_ST_TYPE(s->st_info) != STT_OBJECT || !same_name((char *)file + sections[table->sh_link].sh_offset + s->st_name, name)) continue;
+            const char *section = (char *)file + sections[header->e_shstrndx].sh_offset + sections[s->st_shndx].sh_name;
+            if (strcmp(section, ".data") != 0 && strcmp(section, ".bss") != 0 && strcmp(name, "MESH_RT_ABI") != 0) continue;
+            *address = map->l_addr + s->st_value;
+            *bytes = s->st_size;
+            found = SUCCESS;
+        }
+    }
+    munmap(file, size);
+    return found;
+}
+
 CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *bytes, module *m, const char *name) {
     ENTER_ALONE();
     FORWARD(U(address), U(bytes), U(m), U(name));
-    *address = (uintptr_t)dlsym(m->library, name);
-    *bytes = sizeof(uint32_t);
-    return *address ? SUCCESS : NOT_FOUND;
+    return find_global(address, bytes, m, name);
 }
 
 CUresult cuFuncGetAttribute(int *value, int attribute, module *m) {

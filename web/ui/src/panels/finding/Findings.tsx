@@ -8,17 +8,18 @@ import { Debugging, debugButtons } from "./DebugThis";
 import { FindingCard } from "./FindingCard";
 
 interface Props {
+  title?: string;
   findings: readonly Finding[];
   /** The buttons at the foot of each. */
   actions?(finding: Finding): ComponentChildren;
 }
 
-export function Findings({ findings, actions }: Props) {
+export function Findings({ title = "Findings", findings, actions }: Props) {
   const debug = useContext(Debugging);
   const cuda = useContext(OfCuda);
   if (findings.length === 0) return null;
   return (
-    <Panel title="Findings">
+    <Panel title={title}>
       <ul class="cards">
         {withParties(findings).map(({ finding, parties }, index) => (
           <li key={index}>

@@ -26,6 +26,8 @@ export interface Subject<Bar extends Interval> {
   /** The stretches whose bars are missing, and what is written across each. */
   gaps: readonly TimeRange[];
   gapText: string;
+  /** Moments that get a line across all rows. */
+  flags?: readonly { readonly time: number; readonly text: string }[];
   /** Tells a bar from the others of its row, from one sample to the next. */
   idOf(bar: Bar): number;
   textOf(bar: Bar): string;
@@ -99,6 +101,9 @@ export function Chart<Bar extends Interval>(props: Props<Bar>) {
       ));
   });
   const marks = ticks(range, width / 90);
+  const flags = (props.flags ?? []).filter(({ time }) => time >= range.from && time <= range.to);
+  const covers = (flag: { time: number; text: string }, time: number, label: string) =>
+    x(flag.time) > x(time) && x(flag.time) - x(time) < CHAR_WIDTH * (flag.text.length + label.length + 2);
 
   return (
     <svg width={left + width + 2} height={height} aria-hidden="true">
@@ -115,7 +120,8 @@ export function Chart<Bar extends Interval>(props: Props<Bar>) {
         <path class="grid" d={marks.map(({ time }) => `M${x(time).toFixed(1)} 2V${height}`).join("")} />
         {marks.map(
           ({ time, label }) =>
-            x(time) + CHAR_WIDTH * label.length < width && (
+            x(time) + CHAR_WIDTH * label.length < width &&
+            !flags.some((flag) => covers(flag, time, label)) && (
               <text key={time} x={x(time) + 4} y={9}>
                 {label}
               </text>
@@ -145,6 +151,20 @@ export function Chart<Bar extends Interval>(props: Props<Bar>) {
           d={path(({ bars }) => bars.slice(-1).filter((bar) => bar.unfinished))}
         />
         {numbers}
+        {flags.map(({ time, text }, i) => {
+          // The text stands before its line, where the one before leaves room.
+          const room = x(time) - (i > 0 ? x(flags[i - 1]?.time ?? 0) : 0);
+          return (
+            <g key={i} class="flag">
+              <path d={`M${x(time)} 2V${height}`} />
+              {room > CHAR_WIDTH * text.length + 6 && (
+                <text x={x(time) - 3} y={9} text-anchor="end">
+                  {text}
+                </text>
+              )}
+            </g>
+          );
+        })}
         {picked?.bar && picked.bar.end_ns >= range.from && picked.bar.start_ns <= range.to && (
           <path class="picked" d={box(picked.track, x(picked.bar.start_ns), x(picked.bar.end_ns))} />
         )}

@@ -1,5 +1,6 @@
 import { useMemo } from "preact/hooks";
 import { count, duration, plural } from "../../format";
+import type { Change } from "../../protocol";
 import { isLive } from "../../state/run";
 import { type Scene, titleOf } from "../../state/scene";
 import { opName } from "../words";
@@ -15,21 +16,33 @@ export function Tasks({ scene }: { scene: Scene }) {
   const { run, moments } = scene;
   const tracks = useMemo(() => tracksOf({ run, moments }), [run, moments]);
   const missing = (run.history?.trace.missed ?? 0) + run.traced - run.tasks.length;
+  const flags = flagsOf(run.changes);
+  // Flags that lie close together have no room for their text.
+  const notes = flags.slice(-3).map(({ time, text }) => `${text} at ${duration(time)}`);
+  if (missing > 0) notes.push(`${plural(missing, "task")} not kept, so a gap may not be idle`);
   return (
     <Timeline<Bar>
       scene={scene}
       rows={rowsOf(tracks)}
       label="Tasks of each node. Arrows go from task to task; plus and minus zoom."
-      note={missing > 0 ? `${plural(missing, "task")} not kept, so a gap may not be idle` : ""}
+      note={notes.join(" · ")}
       from={isLive(run) ? run.tasks.at(-LIVE_TASKS * tracks.length)?.start_ns : undefined}
       gaps={gapsOf(run)}
       gapText="tasks not kept"
+      flags={flags}
       idOf={({ ticket }) => ticket}
       textOf={({ ticket }) => `#${ticket}`}
       toneOf={() => "tasks"}
       describe={(row, bar) => describe(scene, row === undefined ? undefined : tracks[row], bar)}
     />
   );
+}
+
+/** Programs that have changed together get one flag. */
+function flagsOf(changes: readonly Change[]) {
+  return changes
+    .filter((change, i) => change.time_ns !== changes[i - 1]?.time_ns)
+    .map((change) => ({ time: change.time_ns, text: change.do }));
 }
 
 function rowsOf(tracks: readonly Track[]): Row<Bar>[] {
