@@ -65,7 +65,7 @@ func load(parts ...part) (*Course, error) {
 			return nil, err
 		}
 	}
-	c.Tracks = slices.DeleteFunc(slices.Clone(tracks), func(t Track) bool { return c.lessonsOf(t.ID) == nil })
+	c.Tracks = slices.DeleteFunc(slices.Clone(tracks), func(t Track) bool { return c.LessonsOf(t.ID) == nil })
 	for _, lesson := range c.Lessons() {
 		for _, link := range lesson.links {
 			if c.byID(link.id) == nil {
@@ -125,7 +125,7 @@ func (c *Course) Find(name string) (*Lesson, error) {
 // Select returns the named lessons and chapters. Without names, it returns all that were added to the built-in ones, or else those.
 func (c *Course) Select(names []string) (lessons []*Lesson, err error) {
 	if len(names) == 0 {
-		lessons = c.lessonsOf(addedTrack)
+		lessons = c.LessonsOf(addedTrack)
 		if lessons == nil {
 			lessons = c.Lessons()
 		}

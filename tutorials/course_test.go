@@ -130,7 +130,7 @@ func prose(l *Lesson) string {
 func TestNoTermIsUsedBeforeItIsTaught(t *testing.T) {
 	course := ours(t)
 	for _, track := range course.Tracks {
-		checkTerms(t, course.lessonsOf(track.ID))
+		checkTerms(t, course.LessonsOf(track.ID))
 	}
 }
 

@@ -27,7 +27,8 @@ func (c *Course) ChaptersOf(track string) []*Chapter {
 	return slices.DeleteFunc(slices.Clone(c.Chapters), func(chapter *Chapter) bool { return chapter.Track != track })
 }
 
-func (c *Course) lessonsOf(track string) (lessons []*Lesson) {
+// LessonsOf returns those of the track with that ID, in order.
+func (c *Course) LessonsOf(track string) (lessons []*Lesson) {
 	for _, chapter := range c.ChaptersOf(track) {
 		lessons = append(lessons, chapter.lessons...)
 	}

@@ -13,14 +13,20 @@ import (
 	"meshplayground/tutorials"
 )
 
-// BenchmarkGrading grades every exercise's solution as a server would, and gives the median and the slowest lesson.
+// BenchmarkGrading grades every exercise's solution as a server would, and gives each track's median and the slowest lesson.
 // A lesson's time is the median of its rounds. For one core, run it under taskset -c 0.
 func BenchmarkGrading(b *testing.B) {
 	course, err := tutorials.Load()
 	if err != nil || run.Ready() != nil {
 		b.Fatal(err, run.Ready())
 	}
-	lessons := slices.DeleteFunc(course.Lessons(), func(l *tutorials.Lesson) bool { return l.Solution == nil })
+	for _, track := range course.Tracks {
+		lessons := slices.DeleteFunc(course.LessonsOf(track.ID), func(l *tutorials.Lesson) bool { return l.Solution == nil })
+		b.Run(track.ID, func(b *testing.B) { benchmarkGrading(b, lessons) })
+	}
+}
+
+func benchmarkGrading(b *testing.B, lessons []*tutorials.Lesson) {
 	rounds := make([][]time.Duration, len(lessons))
 	for b.Loop() {
 		for i, lesson := range lessons {
