@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -134,4 +135,28 @@ func edit(files mesh.Files, name, old, replacement string) event.Control {
 	}
 	edited[name] = string(bytes.Replace(files[name], []byte(old), []byte(replacement), 1))
 	return event.Control{Do: event.Upgrade, Files: edited}
+}
+
+// The example counts its rounds in a counter, so it goes on from its last after a rollback, and from its first after a reset.
+func TestChangesInLockstep(t *testing.T) {
+	t.Parallel()
+	req := read(t, filepath.Join(repository, "examples/lockstep"))
+	req.Files["upgrades/same.c"] = req.Files["rod.c"]
+	req.Files["host.star"] = []byte(`pieces = [program("rod", system) for system in range(3)]
+def spread():
+    for system, piece in enumerate(pieces):
+        piece.write(0, [1000 * system] * 32)
+    for piece, ticket in [(piece, piece.publish(OP_TASK, 3)) for piece in pieces]:
+        piece.wait(ticket)
+    return [piece.read(0, 32) for piece in pieces]
+
+first = spread()
+pieces[0].upgrade("upgrades/same.c")
+expect(spread(), first, "after an upgrade")
+pieces[1].rollback()
+expect(spread(), first, "after a rollback")
+pieces[2].reset()
+expect(spread(), first, "after a reset")
+expect([piece.counter("rounds") for piece in pieces], [3, 3, 3])`)
+	wantOK(t, summarise(t, checked(precompiled(t, req), 2)), nil, nil)
 }

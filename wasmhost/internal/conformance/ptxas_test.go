@@ -208,7 +208,7 @@ func TestPtxasAcceptsThePrograms(t *testing.T) {
 			if m == nil {
 				t.Fatal(findings)
 			}
-			for _, module := range compile(t, m.Files, m.Programs, clang.Optimised) {
+			for _, module := range compile(t, m.Files, m.Images(), clang.Optimised) {
 				mustAssemble(t, module, "-arch=sm_75")
 			}
 		})
