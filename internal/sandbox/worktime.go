@@ -45,7 +45,7 @@ type workClock struct {
 	used map[int]time.Duration
 }
 
-// correct replaces the time since the last call by the work done in it, unless the processes are idle.
+// correct replaces the time since the last call by the work done in it, or by one period if the processes are idle.
 func (c *workClock) correct() {
 	pids, now := c.gate.Pids(), c.gate.Now()
 	var worked time.Duration
@@ -54,11 +54,13 @@ func (c *workClock) correct() {
 		worked += max(total-c.used[pid], 0)
 		c.used[pid] = total
 	}
-	if slices.ContainsFunc(pids, wantsProcessor) {
-		c.gate.setBack(now.Sub(c.last) - worked)
-		now = c.last.Add(worked)
+	elapsed := now.Sub(c.last)
+	if !slices.ContainsFunc(pids, wantsProcessor) {
+		// A call that comes late has itself waited for a processor, as the processes may have.
+		worked = max(worked, min(elapsed, workPeriod))
 	}
-	c.last = now
+	c.gate.setBack(elapsed - worked)
+	c.last = c.last.Add(worked)
 }
 
 // setBack counts some time as if it had been spent in suspension.

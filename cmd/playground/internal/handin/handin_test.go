@@ -189,7 +189,7 @@ func TestAClassIsSplit(t *testing.T) {
 	}{
 		"Canvas": {given: files{
 			"first_11_901_sum.c": other, "first_11_905_sum-1.c": mine, "second_LATE_12_902_hw.zip": zipped(files{"hw/sum.c": mine}),
-			"third_13_903_sum-2.c": "#include \"a.h\"\n", "third_13_904_a-1.h": "", "fourth_14_text.html": "", "marks.csv": "",
+			"third_13_903_sum-2.c": "#include \"a.h\"\n", "third_13_904_a-1.h": "", "fourth_14_text.html": "", "marks.csv": "", "pages/first.html": "",
 		}, want: []string{"first|11|false|// mine", "fourth|14|false|", "second|12|true|// mine", `third|13|false|#include "a.h"+1`}},
 		"Moodle": {given: files{
 			"One Name_7_assignsubmission_file_/sum.c": mine, "One Name_7_assignsubmission_onlinetext_/onlinetext.html": "",
@@ -203,7 +203,7 @@ func TestAClassIsSplit(t *testing.T) {
 			"assignment_5_export/submission_1/sum.c": mine, "assignment_5_export/submission_2/sum.c": other,
 			"assignment_5_export/submission_metadata.yml": "---\nsubmission_1:\n  :submitters:\n  - :name: One\n    :sid: '007'\n  - :name: Two\n    :sid: 8\n  :score: 0.0\n",
 		}, want: []string{"One, Two|007, 8|false|// mine", "submission_2||false|// another"}},
-		"by hand": {isClass: true, given: files{"class/a/sum.c": mine, "class/b.zip": zipped(files{"sum.c": other}), "class/c.c": mine, "class/marks.csv": ""},
+		"by hand": {isClass: true, given: files{"class/a/sum_1_2031_final.c": mine, "class/b.zip": zipped(files{"sum.c": other}), "class/c.c": mine, "class/marks.csv": ""},
 			want: []string{"a||false|// mine", "b||false|// another", "c||false|// mine"}},
 	} {
 		for form, location := range map[string]string{"folder": saved(t, test.given), "zip": filepath.Join(saved(t, files{"x.zip": zipped(test.given)}), "x.zip")} {

@@ -16,8 +16,8 @@ import (
 // How each platform names a student's file or folder.
 var (
 	canvasName     = lazyRegexp(`^(.+?)(_(?i:late))?_([1-9]\d*)_(?:([1-9]\d\d+)_(.+)|((?:text|link)\.html))$`)
-	moodleName     = lazyRegexp(`^(.+)_(\d+)_assignsubmission_[a-z]+_?(.*)$`)
-	blackboardName = lazyRegexp(`^(.+)_\pL+_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)$`)
+	moodleName     = lazyRegexp(`^(.+?)_(\d+)_assignsubmission_[a-z]+_?(.*)$`)
+	blackboardName = lazyRegexp(`^(.+?)_\pL+_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)$`)
 	gradescopeName = lazyRegexp(`^submission_(\d+)$`)
 	// blackboardStudent is the first line of the receipt that Blackboard adds to each attempt.
 	blackboardStudent = lazyRegexp(`^[^:\n]+: *(.+) \((.+)\)\s*\n`)
@@ -69,31 +69,29 @@ type labelled struct {
 // splitClass returns nil unless a platform has named the files, or isClass says that they are a class anyway.
 func splitClass(entries []entry, isClass bool) []*HandIn {
 	students, others := map[string][]labelled{}, []entry{}
+	// Below the folder that holds all the answers, names are the students' own.
+	depth := strings.Count(folderOfAll(slices.DeleteFunc(slices.Clone(entries), isOther)), "/")
 	for _, e := range entries {
-		if file, ok := findLabel(e); ok {
+		if file, ok := findLabel(e, depth); ok {
 			students[file.key] = append(students[file.key], file)
 		} else {
 			others = append(others, e)
 		}
 	}
 	list := slices.IndexFunc(others, func(e entry) bool { return path.Base(e.name) == gradescopeList })
-	unlabelled := slices.DeleteFunc(slices.Clone(others), func(e entry) bool { return kindOf(e.name) == otherKind })
+	unlabelled := slices.DeleteFunc(slices.Clone(others), isOther)
 	// A student's own files may happen to have such names, as sum_2031_05_01.c has.
 	if !isClass && list < 0 && len(students) <= len(unlabelled) {
 		return nil
 	}
-	var names []string
-	for _, e := range entries {
-		names = append(names, e.name)
-	}
-	top := commonFolder(names)
+	top := folderOfAll(entries)
 	for _, e := range others {
 		first, rest, isFolder := strings.Cut(e.name[len(top):], "/")
 		if !isFolder {
 			first, rest = strings.TrimSuffix(strings.TrimSuffix(first, path.Ext(first)), ".tar"), first
 		}
 		// A file that is no answer may still be all that a student has handed in, unless a platform would have named it.
-		if isFolder || kindOf(rest) != otherKind || !isList(rest) && len(others) == len(entries) {
+		if !isOther(e) || len(others) == len(entries) && (isFolder || !isList(rest)) {
 			e.name = rest
 			students[first] = append(students[first], labelled{e, label{key: first, student: first}})
 		}
@@ -108,15 +106,25 @@ func splitClass(entries []entry, isClass bool) []*HandIn {
 	return class
 }
 
+func isOther(e entry) bool { return kindOf(e.name) == otherKind }
+
+func folderOfAll(entries []entry) string {
+	var names []string
+	for _, e := range entries {
+		names = append(names, e.name)
+	}
+	return commonFolder(names)
+}
+
 // isList tells a teacher's own spreadsheet.
 func isList(name string) bool {
 	return slices.Contains([]string{".csv", ".xlsx", ".ods", ".json"}, path.Ext(plainName(name)))
 }
 
-// findLabel looks at each part of a name, from the outermost.
-func findLabel(e entry) (labelled, bool) {
+// findLabel looks at the parts of a name from the outermost, down to the one that is inside so many folders.
+func findLabel(e entry, depth int) (labelled, bool) {
 	parts := strings.Split(e.name, "/")
-	for i, part := range parts {
+	for i, part := range parts[:min(len(parts), depth+1)] {
 		if l, ok := readLabel(part, i < len(parts)-1); ok {
 			e.name, e.upload = path.Join(l.own, path.Join(parts[i+1:]...)), l.upload
 			return labelled{e, l}, true

@@ -142,8 +142,8 @@ export class Playground {
     this.#start({ kind: "run", on: "wasm", ...runOptionsOf(this.state.shown), ...graded });
   };
 
-  profileAgain = (graded: AsGraded): void => {
-    this.#restoreSeed();
+  profileAgain = (graded = this.#asGraded): void => {
+    if (this.state.run?.mode.kind === "grade") this.#restoreSeed();
     this.#start({ kind: "profile", ...graded });
   };
 

@@ -2,6 +2,7 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import type { Lesson } from "../protocol";
 import { MOD } from "../shell/keys";
 import { Splitter } from "../shell/Splitter";
+import { budgetFor } from "../state/lesson";
 import type { RunMode } from "../state/mode";
 import { Outcome } from "../workbench/Outcome";
 import { Source } from "../workbench/Source";
@@ -54,7 +55,7 @@ export function LessonPage(props: LessonProps) {
         <Outcome
           playground={playground}
           state={state}
-          budget={lesson.budget}
+          budget={budgetFor(lesson, state.run)}
           instead={state.run?.mode.kind === "grade" && <Grade {...props} run={state.run} />}
         >
           <Guide lesson={lesson} />

@@ -43,7 +43,7 @@ export function Profiler({ playground, state, run, budget = {} }: Props) {
           {editedSinceRun(state) && (
             <>
               <span class="edited">Edited since</span>
-              <button type="button" class="button small" onClick={playground.profile}>
+              <button type="button" class="button small" onClick={() => playground.profileAgain()}>
                 Count again
               </button>
             </>

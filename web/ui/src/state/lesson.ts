@@ -1,6 +1,6 @@
 // A lesson's starting mesh, whether it has been passed, its solution, and imported edits to it.
 import { type Files, sameFiles } from "../files/names";
-import type { Lesson } from "../protocol";
+import type { Budget, Lesson } from "../protocol";
 import type { State } from "./app";
 import type { Run } from "./run";
 import type { View } from "./view";
@@ -33,6 +33,13 @@ export function hasPassed({ run }: Pick<State, "run">): boolean {
 
 function triedAll({ progress }: Run): boolean {
   return progress !== undefined && progress.done === progress.total;
+}
+
+/** A lesson with cases holds each of some to its budget, which so says nothing of a run of them all. */
+export function budgetFor({ budget, cases }: Lesson, run?: Run): Budget | undefined {
+  const visible = cases?.filter(({ hidden }) => !hidden) ?? [];
+  const ran = visible.length === 1 ? visible[0] : visible.find(({ name }) => name === run?.mode.args?.case);
+  return !cases || ran?.budget ? budget : undefined;
 }
 
 /** The files that grading ignores, and that the learner has changed. */
