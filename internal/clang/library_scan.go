@@ -142,7 +142,8 @@ func (l cLine) isBalanced() bool {
 
 // definitions has the names that are defined outside any function, among others. A prototype defines nothing.
 func (lines cLines) definitions() map[string]bool {
-	defined, code := map[string]bool{}, lines.code()
+	macros, defined := lines.macros()
+	code := lines.code()
 	for i := 0; i < len(code); i++ {
 		switch token, next := code[i], code.at(i+1); {
 		case token == "=":
@@ -151,8 +152,8 @@ func (lines cLines) definitions() map[string]bool {
 			}
 		case token == "sizeof" || strings.Contains(token, "typeof"):
 			i = code.closing(i + 1)
-		case token == "{" && (code.at(i-1) == "enum" || code.at(i-2) == "enum"), token == "(" && (next == "*" || code.at(i+2) == ")"):
-			// These brackets hold constants, or a declarator's name, or one that a macro may define.
+		case token == "{" && (code.at(i-1) == "enum" || code.at(i-2) == "enum"), token == "(" && (next == "*" || code.at(i+2) == ")" || macros[code.at(i-1)]):
+			// These brackets hold constants, or a declarator's name, or names that a macro may define.
 		case token == "(" || token == "[" || token == "{":
 			i = code.closing(i)
 		case isWord(token) && code.at(i-1) != "struct" && code.at(i-1) != "union":
@@ -160,6 +161,25 @@ func (lines cLines) definitions() map[string]bool {
 		}
 	}
 	return defined
+}
+
+// macros gives their names, and those of the functions whose definitions stand in their bodies.
+func (lines cLines) macros() (names, functions map[string]bool) {
+	names, functions = map[string]bool{}, map[string]bool{}
+	for _, line := range lines {
+		if line.directive() != "define" {
+			continue
+		}
+		names[line.at(2)] = true
+		for i := 3; i < len(line); i++ {
+			if line[i] == "(" {
+				name := line[i-1]
+				i = line.closing(i)
+				functions[name] = functions[name] || line.at(i+1) == "{"
+			}
+		}
+	}
+	return names, functions
 }
 
 // usesResultOf is false only if each mention of a function, or of a macro that stands for its call, is a whole statement.

@@ -24,6 +24,8 @@ func TestOwnDefinitions(t *testing.T) {
 		"#error don't\nint strcmp;":                                           true,
 		"#if 0\n#if A\n#endif\n#else\nint strcmp;\n#endif":                    true,
 		"#if A\nvoid f(void) {\n#else\nint f(void) {\n#endif\n}\nint strcmp;": true,
+		"#define ORDER(name, T) int name(T a) {}\nORDER(strcmp, int)":         true,
+		"#define HELPERS static int strcmp(int a) { return a; }\nHELPERS":     true,
 		"#define ORDER(name) int name(void)\nORDER(strcmp) { return 0; }":     true,
 
 		"int strcmp(const char *, const char *);":                            false,
@@ -31,6 +33,7 @@ func TestOwnDefinitions(t *testing.T) {
 		"void f(int strcmp) { if (strcmp(a, b)) {} }":                        false,
 		"int (*f)(void) = strcmp, (*g[])(void) = {strcmp};":                  false,
 		"__typeof__(strcmp) *f;":                                             false,
+		"#define IF_SAME(a, b) if (!strcmp(a, b)) {":                         false,
 		"struct strcmp { int strcmp; };":                                     false,
 		"/* int strcmp; */ // int strcmp;\nchar *a = \"\\\"; int strcmp;\";": false,
 		"#define SAME(a, b) \\\r\n  !strcmp(a, b)\r\n":                       false,

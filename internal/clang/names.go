@@ -210,7 +210,7 @@ func (j job) withoutFollowOnErrors(all []*diagnostic) (kept []*diagnostic) {
 	declared := map[string]bool{}
 	for _, d := range all {
 		match := undeclared().FindStringSubmatch(d.message)
-		if ofCPlusPlus().MatchString(d.message) {
+		if ofCPlusPlus().MatchString(d.message) || len(kept) > 0 && takesCallForInt(kept[len(kept)-1], d) {
 			continue
 		}
 		if match == nil {
@@ -233,6 +233,11 @@ func (j job) withoutFollowOnErrors(all []*diagnostic) (kept []*diagnostic) {
 		kept = append(kept, d)
 	}
 	return kept
+}
+
+// takesCallForInt reports whether d is only about the int that clang takes an undeclared function, such as malloc, to return.
+func takesCallForInt(before, d *diagnostic) bool {
+	return strings.HasPrefix(before.message, "call to undeclared") && before.at.SameLine(d.at) && strings.HasPrefix(d.message, "incompatible integer to pointer")
 }
 
 // ofCPlusPlus matches what clang 19 says of C once it has taken an undeclared name for a keyword.

@@ -199,7 +199,7 @@ func TestPtxasAcceptsThePrograms(t *testing.T) {
 	if len(corpus) == 0 || len(examples) == 0 {
 		t.Fatal("the meshes have moved")
 	}
-	for _, path := range slices.Concat(corpus, examples) {
+	for _, path := range slices.Concat(corpus, examples, []string{"../../../rt/internal/libctest/testdata"}) {
 		t.Run(strings.TrimLeft(path, "./"), func(t *testing.T) {
 			t.Parallel()
 			files, name, err := mesh.Read(path, mesh.Limits{})
