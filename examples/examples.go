@@ -4,9 +4,11 @@ package examples
 
 import (
 	"embed"
+	"encoding/base64"
 	"fmt"
 	"io/fs"
 	"strings"
+	"unicode/utf8"
 )
 
 //go:embed */*
@@ -19,7 +21,7 @@ type Example struct {
 	Title string `json:"title"`
 	// Description is one line.
 	Description string `json:"description"`
-	// Files holds each file's text by its slash-separated name within the folder.
+	// Files holds each file's text by its slash-separated name within the folder. A binary file NAME is held as NAME.base64.
 	Files map[string]string `json:"files"`
 }
 
@@ -37,6 +39,7 @@ var catalogue = []Example{
 	{Name: "pathtracer", Title: "Path tracer", Description: "A picture that gets less noisy for as long as it runs."},
 	{Name: "histogram", Title: "Histogram", Description: "A CUDA kernel, ported: count bytes with atomics in shared memory."},
 	{Name: "softmax", Title: "Softmax", Description: "A CUDA kernel, ported: turn scores into probabilities with shuffles and expf."},
+	{Name: "transformer", Title: "Transformer", Description: "Four nodes run a language model with f16 weights, and finish the texts that you send."},
 	{Name: "cuda-add", Title: "Vector add", Description: "Copy two arrays to the GPU, add them with a thread each, and copy the sum back."},
 	{Name: "cuda-reduction", Title: "Tree sum", Description: "Add up 20,000 numbers with shared memory, shuffles and one atomic a block."},
 	{Name: "cuda-matmul", Title: "Two matmuls", Description: "Multiply matrices in two ways, and let Profile show what tiles save."},
@@ -62,12 +65,16 @@ func All() ([]Example, error) {
 func readFolder(folder string) (map[string]string, error) {
 	files := map[string]string{}
 	err := fs.WalkDir(folders, folder, func(path string, entry fs.DirEntry, err error) error {
-		// A picture is left by a run of the example.
-		if err != nil || entry.IsDir() || strings.HasSuffix(path, ".ppm") {
+		// A picture is left by a run of the example, and Python only makes its data.
+		if err != nil || entry.IsDir() || strings.HasSuffix(path, ".ppm") || strings.HasSuffix(path, ".py") {
 			return err
 		}
-		text, err := folders.ReadFile(path)
-		files[path[len(folder)+1:]] = string(text)
+		data, err := folders.ReadFile(path)
+		if name := path[len(folder)+1:]; utf8.Valid(data) {
+			files[name] = string(data)
+		} else {
+			files[name+".base64"] = base64.StdEncoding.EncodeToString(data) + "\n"
+		}
 		return err
 	})
 	return files, err

@@ -69,7 +69,7 @@ func needLinux(t *testing.T) {
 func TestInvitedMistakesAreRaces(t *testing.T) {
 	needLinux(t)
 	invitation := regexp.MustCompile(`.*// Delete this line, and press Check\.`)
-	for _, name := range []string{"cuda-reduction", "cuda-streams"} {
+	for _, name := range []string{"cuda-reduction", "cuda-streams", "transformer"} {
 		texts, err := readFolder(name)
 		if err != nil {
 			t.Fatal(err)

@@ -35,7 +35,8 @@ MESH_IMPL_FN uint32_t *mesh_impl_grid_words(const mesh_ctx *c) { return (uint32_
 /** Waits for every thread of every node of this program, in this system. It can be used any number of times, in any tasks.
  * Callers: all threads of all nodes, each node in a task of its own. Not `init`, which only one node runs.
  * Memory: what any of those threads did before it is visible to all of them after it.
- * Example: each node writes its part of a vector to scratch memory, calls this, and reads the whole vector. */
+ * Example: each node writes its part of a vector to scratch memory, calls this, and reads the whole vector,
+ * as in [`transformer`](../examples/transformer). */
 MESH_IMPL_FN void mesh_ctx_grid_barrier(const mesh_ctx *c) {
     mesh_rt_bar_sync();
     if (mesh_impl_leads()) {
