@@ -78,7 +78,7 @@ func (p *Program) whyStranded(waiting mailbox.Stranded) (cause, hint string) {
 	case p.policy.unfinished > 0 || waiting.Op == abi.OpReq:
 		return "a task has returned without it", "every node must pass as many grid barriers as the others: move it out of the branch or loop, and let no task return before it"
 	}
-	return fmt.Sprintf("only %d of the %d nodes are in a task", bits.OnesCount32(waiting.Nodes), nodes),
+	return fmt.Sprintf("a task is running on only %d of the %d nodes", bits.OnesCount32(waiting.Nodes), nodes),
 		fmt.Sprintf("a ticket goes to one node: publish %d before waiting for any, and let no task return before the barrier", nodes)
 }
 
