@@ -106,7 +106,8 @@ func withoutEachBarrier(name string, req run.Request, in mesh.Files) (mutants []
 func barrierMutants(t *testing.T) (mutants []barrierMutant) {
 	t.Helper()
 	for name, s := range readSubjects(t) {
-		if strings.HasPrefix(name, "examples/") {
+		// Each of the transformer's many builds takes a second, and its barriers are like matmul's.
+		if strings.HasPrefix(name, "examples/") && name != "examples/transformer" {
 			mutants = append(mutants, withoutEachBarrier(name, s.request, s.request.Files)...)
 		}
 	}

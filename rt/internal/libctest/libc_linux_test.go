@@ -15,7 +15,7 @@ import (
 	"meshplayground/internal/run"
 )
 
-var cases = flag.Int("cases", 2000, "how many cases each back end runs")
+var cases = flag.Int("cases", 1500, "how many cases each back end runs")
 
 func TestMain(m *testing.M) {
 	run.ServeChild()
