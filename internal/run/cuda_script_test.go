@@ -72,7 +72,10 @@ func TestTheDebuggerFindsTheKernelsWriteOfAWrongValue(t *testing.T) {
 		}
 	})
 	if at == nil || at.Place.Line != 3 || at.Focus.Warp != 1 || at.Focus.Lane != 5 || !strings.Contains(at.Message, "the wrong value comes from here") {
-		t.Errorf("it stops at %+v", at)
+		t.Fatalf("it stops at %+v", at)
+	}
+	if len(at.Spaces) != 1 || at.Spaces[0].Space != "global:out" {
+		t.Errorf("it offers the memory of %+v, and the program has only out", at.Spaces)
 	}
 }
 

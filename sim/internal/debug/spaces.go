@@ -78,8 +78,7 @@ func bareName(a *memory.Allocation) string { return strings.Trim(a.Name, "`") }
 func (d *Debugger) allSpaces(g *sched.Grid) []device.Space {
 	spaces, wanted := d.ownSpaces(g), d.here.bytes.Address
 	for _, v := range g.Code.Variables {
-		// The compiler's own constants, such as strings, have no name in the source.
-		if !lanes.IsShared(v.Pointer) && v.Bytes > 0 && !isCompilers(v.SourceName()) {
+		if !lanes.IsShared(v.Pointer) && v.Bytes > 0 && !isCompilers(v) {
 			spaces = append(spaces, spaceOf("global:", v))
 		}
 	}
@@ -106,8 +105,11 @@ func (d *Debugger) allSpaces(g *sched.Grid) []device.Space {
 	return spaces
 }
 
-func isCompilers(name string) bool {
-	return name == "MESH_RT_ABI" || strings.HasPrefix(name, "__") || strings.Contains(name, "$")
+// isCompilers tells what the user has not declared: strings, the sanitizer's names of files, and the empty objects behind threadIdx and its kin.
+func isCompilers(v *lanes.Variable) bool {
+	name := v.SourceName()
+	return slices.Contains([]string{"MESH_RT_ABI", "threadIdx", "blockIdx", "blockDim", "gridDim"}, name) ||
+		strings.HasPrefix(v.Name, "_$_") || strings.HasPrefix(name, "__") || strings.Contains(name, "$")
 }
 
 // bytesOf cuts a span to its space, and to most bytes.
