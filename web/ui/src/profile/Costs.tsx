@@ -150,7 +150,7 @@ export function Costs({
         wait is in simulated instructions. Click a line with ▸ to see its addresses.
       </p>
       <p class="costs-note">
-        {`In all: ${plural(total.global_sectors, "sector")}, ${count(wastedSectors(total))} beyond the ideal · ${plural(total.barriers, "warp")} at barriers`}
+        {`In all: ${plural(total.global_sectors, "sector")}, ${count(wastedSectors(total))} beyond the ideal · ${plural(total.global_requests, "request")} to global memory, ${count(total.shared_requests)} to shared · ${plural(total.barriers, "warp")} at barriers`}
       </p>
       <div class="card costs">
         <table aria-label="Costs of lines">
