@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 
+	"go.starlark.net/syntax"
+
 	"meshplayground/internal/mesh"
 )
 
@@ -25,6 +27,8 @@ type launch struct {
 	grid, block, sharedBytes string
 	// args are the names of the buffers and the values of the other arguments.
 	args []string
+	// values are the same, as the script spells them.
+	values []string
 	// before and after are the script's lines for the buffers.
 	before, after string
 }
@@ -54,7 +58,8 @@ func (s *Snippet) aroundKernel(code string, options []option) (mesh.Files, error
 		shape += ", " + l.sharedBytes
 	}
 	s.Launch = fmt.Sprintf("%s<<<%s>>>(%s);", name, shape, args)
-	text := fmt.Sprintf("%skernel(%q).launch(%s, %s, [%s], %s)\n%s", l.before, name, spell(l.grid, ""), spell(l.block, ""), args, cmp.Or(l.sharedBytes, "0"), l.after)
+	text := fmt.Sprintf("%skernel(%q).launch(%s, %s, [%s], %s)\n%s", l.before, name, spell(l.grid, ""), spell(l.block, ""),
+		strings.Join(l.values, ", "), cmp.Or(l.sharedBytes, "0"), l.after)
 	return mesh.Files{mesh.ScriptName: []byte(text)}, nil
 }
 
@@ -81,7 +86,7 @@ func (l *launch) take(o option) bool {
 	}
 	elementType, items, isBuffer := strings.Cut(o.value, ":")
 	if !isBuffer {
-		l.args = append(l.args, o.value)
+		l.args, l.values = append(l.args, o.value), append(l.values, o.value)
 		return scalar.MatchString(o.value)
 	}
 	var lists []string
@@ -95,8 +100,17 @@ func (l *launch) take(o option) bool {
 			lists = append(lists, fmt.Sprintf("list(range(%s, %s + 1))", match[3], match[4]))
 		}
 	}
-	l.args = append(l.args, o.key)
-	l.before += fmt.Sprintf("%s = buffer(%s, %q)\n", o.key, strings.Join(lists, " + "), elementType)
-	l.after += fmt.Sprintf("print(%q, %s.read())\n", o.key+":", o.key)
+	variable := variableFor(o.key)
+	l.args, l.values = append(l.args, o.key), append(l.values, variable)
+	l.before += fmt.Sprintf("%s = buffer(%s, %q)\n", variable, strings.Join(lists, " + "), elementType)
+	l.after += fmt.Sprintf("print(%q, %s.read())\n", o.key+":", variable)
 	return true
+}
+
+// variableFor keeps a buffer's name, which findings use, unless it is a keyword of the script's language, as "in" is.
+func variableFor(name string) string {
+	if _, err := new(syntax.FileOptions).ParseExpr("", name, 0); err != nil {
+		return name + "_"
+	}
+	return name
 }
