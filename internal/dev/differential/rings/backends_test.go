@@ -63,7 +63,7 @@ type backEnd struct {
 	// A native try wakes 32 threads.
 	backoff time.Duration
 	crowd   int
-	built   []clang.Result
+	built   *clang.Native
 	opener  deploy.Opener
 }
 
@@ -72,12 +72,11 @@ var backEnds = sync.OnceValues(func() ([]backEnd, error) {
 	if err != nil {
 		return nil, err
 	}
-	natively, err := clang.CompileNative(context.Background(), m.Files, m.Programs, clang.Options{}, native.Runner)
+	built, err := clang.CompileNative(context.Background(), m.Files, m.Programs, clang.Options{}, native.Runner)
 	if err != nil {
 		return nil, err
 	}
-	built := natively.Results
-	for _, result := range built {
+	for _, result := range built.Results {
 		if len(result.Findings) > 0 {
 			return nil, result.Findings[0]
 		}
@@ -85,7 +84,7 @@ var backEnds = sync.OnceValues(func() ([]backEnd, error) {
 	return []backEnd{
 		{name: "wasm", schedules: 3, patience: 200 * time.Millisecond, backoff: 2 * time.Microsecond, crowd: 4, built: built, opener: deploy.Simulate},
 		{name: "simd", schedules: 1, patience: 200 * time.Millisecond, backoff: 2 * time.Microsecond, crowd: 4, built: built, opener: openTuned},
-		{name: "native", schedules: 1, patience: 5 * time.Minute, backoff: time.Millisecond, crowd: 2, built: built, opener: native.Opener(natively)},
+		{name: "native", schedules: 1, patience: 5 * time.Minute, backoff: time.Millisecond, crowd: 2, built: built, opener: native.Opener(built.Runner)},
 	}, nil
 })
 
@@ -98,7 +97,7 @@ func (b backEnd) open(ctx context.Context, m *mesh.Mesh, schedule uint64) (backe
 	var kernels []backend.Program
 	for slot, p := range m.Programs {
 		kernels = append(kernels, backend.Program{
-			Name: p.Name, File: p.Main, PTX: b.built[slot].PTX, Nodes: p.Nodes, Warps: p.Warps, SharedBytes: abi.RuntimeSharedBytes,
+			Name: p.Name, File: p.Main, PTX: b.built.Results[slot].PTX, Library: b.built.Libraries[slot], Nodes: p.Nodes, Warps: p.Warps, SharedBytes: abi.RuntimeSharedBytes,
 		})
 	}
 	return b.opener(ctx, kernels, deploy.Options{
