@@ -187,18 +187,18 @@ func (h *Host) remember(s step) *previous {
 	return kept
 }
 
-// watched reports whether another program that may read the view is running.
+// watched reports whether another program that may read the view, or measure the inbox in it, is running.
 func (p *Program) watched() bool {
 	return slices.ContainsFunc(p.host.systems[p.system].programs, func(other *Program) bool {
-		return other.running() && other.spec.ReadsMask>>p.spec.Slot&1 != 0
+		return other.running() && (other.spec.ReadsMask|other.spec.FeedsMask)>>p.spec.Slot&1 != 0
 	})
 }
 
 // adopt lets the policy go on under another manifest.
 func (p *Program) adopt(spec *mesh.Program) {
 	was := p.spec
-	p.spec, p.policy.index = spec, p.policy.index%spec.Fanout
-	if !spec.FreeFlight {
+	p.spec = spec
+	if !spec.FreeFlight || spec.Fanout != was.Fanout || spec.Nodes != was.Nodes {
 		p.policy.index = 0
 	}
 	if spec.Policy != was.Policy || spec.Hz != was.Hz {

@@ -76,6 +76,21 @@ func TestFindingsOfAnUpgrade(t *testing.T) {
 	}
 }
 
+// The table's words are the host's atomics, so a volatile read of one is no race. A plain read still is, and draws a warning.
+func TestAPlainReadOfTheTableRacesWithAnUpgrade(t *testing.T) {
+	t.Parallel()
+	req := withUpgrade(request("", "q = program('q')\nq.publish()\nsleep(0.1)\n"+upgradeLine), "", "view_bytes = 8")
+	req.Files["p/p.c"], req.Files["p/program.toml"] = req.Files["p.c"], nil
+	req.Files["q/q.c"] = request("while (mesh_ctx_prog_state(c, 0) && *(uint32_t *)(c->mb + mesh_prog_entry(0) + MESH_PT_VIEW_BYTES) != 8) {}", "").Files["p.c"]
+	req.Files["q/program.toml"] = []byte("reads = ['*']")
+	delete(req.Files, "p.c")
+	delete(req.Files, "program.toml")
+	got := summarise(t, checked(req, 1))
+	if !slices.ContainsFunc(got.Findings, func(f *event.Finding) bool { return f.Kind == event.Race && f.File == "q/q.c" }) {
+		t.Errorf("want a race, got %s", describe(got))
+	}
+}
+
 func TestRefusedChanges(t *testing.T) {
 	t.Parallel()
 	base := withUpgrade(request("if (op == 9) while (!mesh_rt_ld_acquire(c->view.base)) {}", upgradeLine), "", "")

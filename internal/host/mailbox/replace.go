@@ -81,6 +81,12 @@ func (s *Slot) Fits(to *mesh.Program) error {
 // Replace gives a halted slot a manifest that Fits, and writes the contents. watched says that a running program may be reading the view.
 // The error says that a queue has been overwritten.
 func (s *Slot) Replace(to *mesh.Program, scratch uint64, contents Contents, watched bool) (err error) {
+	// The inbox moves under the seqlock too, so that a program that measures it never finds it half emptied.
+	s.edit(s.state, func() { err = s.rewrite(to, scratch, contents, watched) })
+	return err
+}
+
+func (s *Slot) rewrite(to *mesh.Program, scratch uint64, contents Contents, watched bool) (err error) {
 	movesInbox, movesInput := inboxOf(s.spec) != inboxOf(to), inputOf(s.spec) != inputOf(to)
 	var records [2][][]uint32
 	if movesInbox && s.Inbox != nil {
@@ -99,10 +105,8 @@ func (s *Slot) Replace(to *mesh.Program, scratch uint64, contents Contents, watc
 			return err
 		}
 	}
-	s.edit(s.state, func() {
-		s.writeEntry()
-		writeExt(s.mailbox.mem.part(abi.Ext(to.Slot), abi.ExtBytes), to, scratch)
-	})
+	s.writeEntry()
+	writeExt(s.mailbox.mem.part(abi.Ext(to.Slot), abi.ExtBytes), to, scratch)
 	switch {
 	case !movesInbox:
 	case to.Inbox == nil:

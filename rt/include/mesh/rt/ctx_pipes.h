@@ -180,17 +180,29 @@ MESH_IMPL_FN int32_t mesh_ctx_pop_with(const mesh_ctx *c, mesh_ctx_record_fn rea
     return MESH_PIPE_OK;
 }
 
+/* An upgrade may move the inbox meanwhile, which it does under the entry's seqlock. The loads acquire, since a fence
+ * would also order this thread with the warps that push and pop, and so hide their races. */
+MESH_IMPL_FN uint32_t mesh_impl_inbox_measure(const mesh_ctx *c, uint32_t slot, bool room) {
+    const uint8_t *entry = c->mb + mesh_prog_entry(slot), *ext = c->mb + mesh_prog_ext(slot);
+    for (;;) {
+        uint32_t generation = mesh_impl_read_begin(entry), gate = mesh_impl_gate(c, slot);
+        if (gate == MESH_IMPL_GATE_ABSENT) return UINT32_MAX;
+        mesh_impl_ring host;
+        host.off = mesh_rt_ld_acquire(ext + MESH_IMPL_PX_INBOX_OFF);
+        host.cells = mesh_rt_ld_acquire(ext + MESH_IMPL_PX_INBOX_CELLS);
+        host.record_bytes = mesh_rt_ld_acquire(ext + MESH_IMPL_PX_INBOX_RECORD);
+        if (mesh_impl_read_torn(entry, generation)) continue;
+
+        uint32_t n = mesh_impl_ring_len(c, mesh_impl_device_ring(host));
+        if (room) n = gate == MESH_IMPL_GATE_OPEN ? host.cells - n : 0;
+        else n += mesh_impl_ring_len(c, host);
+        if (!mesh_impl_read_torn(entry, generation)) return n;
+    }
+}
+
 MESH_IMPL_FN bool mesh_impl_pipe_measure(const mesh_ctx *c, uint32_t slot, bool room, uint32_t *out) {
     uint32_t n = UINT32_MAX;
-    if (c->lane == 0 && mesh_impl_feeds(c, slot) && mesh_impl_present(c, slot)) {
-        uint32_t gate = mesh_impl_gate(c, slot);
-        if (gate != MESH_IMPL_GATE_ABSENT) {
-            mesh_impl_ring host = mesh_impl_host_ring(c, slot);
-            n = mesh_impl_ring_len(c, mesh_impl_device_ring(host));
-            if (room) n = gate == MESH_IMPL_GATE_OPEN ? host.cells - n : 0;
-            else n += mesh_impl_ring_len(c, host);
-        }
-    }
+    if (c->lane == 0 && mesh_impl_feeds(c, slot) && mesh_impl_present(c, slot)) n = mesh_impl_inbox_measure(c, slot, room);
     n = mesh_rt_shfl_idx(n, 0);
     if (n == UINT32_MAX) return false;
     *out = n;
