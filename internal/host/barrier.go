@@ -45,12 +45,20 @@ func (h *Host) strandedPolicy() error {
 	return nil
 }
 
+// strandedAmong is for a script's change. A mesh that stays up refuses the change instead, and goes on.
+func (h *Host) strandedAmong(programs []*Program) (err error) {
+	for i := 0; i < len(programs) && err == nil && !h.staying; i++ {
+		err = programs[i].stranded()
+	}
+	return err
+}
+
 // stranded gives a deadlock if nodes wait at the grid barrier for a ticket that the policy will not publish.
 func (p *Program) stranded() error {
 	waiting := p.slot.Stranded()
 	// Another program can start the policy.
-	mayRun := p.spec.Policy.Repeats() && p.running() && !p.policy.paused && (p.policy.started || len(p.host.programs) > 1)
-	if waiting.Nodes == 0 || mayRun && p.wantsTickets() {
+	mayRun := p.spec.Policy.Repeats() && p.running() && !p.policy.paused && !p.changing && (p.policy.started || len(p.host.programs) > 1)
+	if waiting.Nodes == 0 || mayRun && p.wantsTickets() || p.owesTicket() {
 		return nil
 	}
 	absent := ^waiting.Nodes & (1<<p.spec.Nodes - 1)
@@ -73,8 +81,6 @@ func (p *Program) whyStranded(waiting mailbox.Stranded) (cause, hint string) {
 		return "a request is one ticket, which one node takes", `set request_to = "all" in program.toml, and respond in the ticket whose arg is 0`
 	case p.policy.unfinished > 0 && fanout%nodes != 0:
 		return fmt.Sprintf("the policy's fanout of %d does not give each of the %d nodes a ticket", fanout, nodes), fmt.Sprintf("set fanout = %d in program.toml", nodes)
-	case p.policy.unfinished > 0 && p.spec.FreeFlight:
-		return `with in_flight = "free", the policy can stop between the tickets of a batch`, `set in_flight = "batch" in program.toml`
 	case p.policy.unfinished > 0 || waiting.Op == abi.OpReq:
 		return "a task has returned without it", "every node must pass as many grid barriers as the others: move it out of the branch or loop, and let no task return before it"
 	}

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -46,7 +47,12 @@ func (h *Host) drain(programs []*Program) error {
 		if len(programs) > 1 && len(driven) > 0 && batches < maxExtraBatches {
 			end = h.Now() + lastBatchPatience
 		}
-		err := h.run(end, func() bool { return isIdle() || h.givesUp() || h.Now() >= end })
+		var stranded error
+		err := h.run(end, func() bool {
+			stranded = h.strandedAmong(programs)
+			return isIdle() || stranded != nil || h.givesUp() || h.Now() >= end
+		})
+		err = cmp.Or(err, h.fail(stranded))
 		if isIdle() {
 			return err
 		}

@@ -226,7 +226,8 @@ func (h *Host) launch(programs ...*Program) error {
 // halt tells all the programs before it waits for any, since their last tickets may need each other.
 func (h *Host) halt(programs ...*Program) error {
 	for _, p := range programs {
-		if err := p.waitBetweenBatches(func() bool { return true }); err != nil {
+		// Nodes that have been told to end would not take the rest of a free flight's group.
+		if err := p.waitBetweenBatches(func() bool { return !p.owesTicket() }); err != nil {
 			return waitingFor(err, "room for the rest of a batch of %s", p)
 		}
 		p.slot.Shutdown()

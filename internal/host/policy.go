@@ -81,7 +81,17 @@ func (p *Program) runPolicy() (due time.Duration) {
 		p.postNext()
 		p.policy.unpublished--
 	}
+	if p.owesTicket() && p.slot.Stranded().Nodes != 0 && p.slot.Ring.HasRoom() {
+		p.postNext()
+		p.policy.unfinished++
+	}
 	return due
+}
+
+// owesTicket reports whether a free flight has given only some nodes a ticket for their next meeting at the grid barrier, and so cannot stop yet.
+func (p *Program) owesTicket() bool {
+	withinGroup := p.spec.FreeFlight && p.spec.Fanout%p.spec.Nodes == 0 && p.policy.index%p.spec.Nodes != 0
+	return withinGroup && p.policy.unfinished > 0 && p.slot.UsesBarrier()
 }
 
 func (p *Program) wantsTickets() bool {

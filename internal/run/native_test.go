@@ -68,6 +68,7 @@ func TestNativeAgreesWithWasm(t *testing.T) {
 		"testdata/corpus/bugs/shuffle-in-branch.txtar",
 		"testdata/corpus/bugs/tail-not-guarded.txtar",
 		"testdata/meshes/runtime/grid-barrier.txtar",
+		"testdata/meshes/runtime/grid-barrier-upgrade.txtar",
 		"testdata/meshes/runtime/libc-abort.txtar",
 		"testdata/meshes/runtime/memcpy-past-scratch.txtar",
 		"testdata/meshes/sim/bad-function-pointer.txtar",

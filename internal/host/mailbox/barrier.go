@@ -44,6 +44,13 @@ func (s *Slot) Stranded() (found Stranded) {
 	return found
 }
 
+// UsesBarrier reports whether the first node has come to the grid barrier since the launch. It orders nothing either.
+func (s *Slot) UsesBarrier() bool {
+	ctl := s.ctl
+	ctl.observe = nil
+	return ctl.load(roundOf(0)) != 0
+}
+
 func roundOf(node int) uint32 { return abi.CtlNodes + uint32(node)*abi.NodeBytes + abi.NodeRound }
 
 // forgetRounds is for a kernel that has ended, since the next one may count its rounds from elsewhere.

@@ -5,7 +5,7 @@
  * | work from | give it |
  * |---|---|
  * | the script | `p.nodes` calls of `p.publish`, before it waits for any |
- * | a policy | a `fanout` that is a multiple of `nodes`, in whole batches: not `in_flight = "free"` |
+ * | a policy | a `fanout` that is a multiple of `nodes` |
  * | a request | `request_to = "all"` |
  *
  * If the host waits for nodes that the others will never join, the run ends with a `deadlock` finding, on every back end.
