@@ -53,7 +53,7 @@ func CSV(name string, file []byte, options CSVOptions) (*Table, error) {
 	if strings.Contains(t.text, "\x00") {
 		return nil, refuse("%s has NUL bytes, so it is not text", name).WithHint("save it as CSV in UTF-8")
 	}
-	for _, step := range []func() error{t.findSeparator, t.findHeader, t.measure, t.checkLoneColumn, t.selectColumns, t.findDecimal} {
+	for _, step := range []func() error{t.findSeparator, t.findHeader, t.measure, t.checkLoneColumn, t.checkTotal, t.selectColumns, t.findDecimal} {
 		if err := step(); err != nil {
 			return nil, err
 		}

@@ -108,3 +108,20 @@ func (t *Table) checkLoneColumn() error {
 		return nil
 	})
 }
+
+// checkTotal refuses a last row of totals, whose label would go unseen when only other columns are read.
+func (t *Table) checkTotal() error {
+	lastLine, label := 0, ""
+	if len(t.options.Columns) == 0 {
+		return nil
+	}
+	err := t.eachRow(t.firstLine, func(line int, cells []string) error {
+		lastLine, label = line, cells[slices.IndexFunc(cells, isFilled)]
+		return nil
+	})
+	if err == nil && lastLine > t.firstLine && slices.Contains([]string{"total", "totals", "grand total"}, strings.ToLower(strings.TrimSuffix(label, ":"))) {
+		return refuse("%s:%d begins with %q, so it may be the sums of the rows above", t.name, lastLine, label).
+			WithHint("remove that row or, if it is one of the values, give it another label")
+	}
+	return err
+}

@@ -105,6 +105,13 @@ read_file("a.csv", "f32") ### not well-formed | cut short
 -- a.csv --
 1.5,"2
 ---
+read_file("a.csv", "f32", column = "y") ### a.csv:4 begins with "Total" | remove that row
+-- a.csv --
+x,y
+a,2
+b,3
+Total,5
+---
 read_file("a.csv", "f32", column = "z") ### no column named "z" | it has x, y
 -- a.csv --
 x,y
