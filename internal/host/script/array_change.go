@@ -79,7 +79,7 @@ func (a *array) Attr(name string) (starlark.Value, error) {
 			lengths = append(lengths, starlark.MakeInt(length))
 		}
 		return lengths, nil
-	case name == "index" || name == "remove":
+	case isSearch(name):
 		return searchMethod(a, name), nil
 	case slices.Contains(listMethods, name):
 		return builtin(name, a.change), nil
@@ -114,6 +114,9 @@ func (r *run) callMethod(receiver starlark.HasAttrs, c call) (starlark.Value, er
 func (a *array) Binary(op syntax.Token, other starlark.Value, side starlark.Side) (starlark.Value, error) {
 	_, isIterable := other.(starlark.Iterable)
 	if op == syntax.PLUS && side == starlark.Left && isIterable && a.run.inAugmentedAddition() {
+		if err := a.checkMutable("apply += to"); err != nil {
+			return nil, err
+		}
 		_, err := a.change(call{name: "extend", args: starlark.Tuple{other}})
 		return a, err
 	}

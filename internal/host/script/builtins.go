@@ -77,7 +77,7 @@ func (r *run) predeclare() starlark.StringDict {
 	}
 	for name, f := range map[string]function{
 		"expect": r.expect, "print": r.print, "plot": r.plot, "image": r.image,
-		"rand_ints": r.randInts, "rand_floats": r.randFloats, "read_file": r.readFile, "write_file": r.writeFile, "array": r.array, "type": typeOf,
+		"rand_ints": r.randInts, "rand_floats": r.randFloats, "read_file": r.readFile, "write_file": r.writeFile, "array": r.array, "type": typeOf, "getattr": r.getattr,
 		"f32": r.f32, "f32_bits": f32Bits, "f32_from_bits": f32FromBits, "sum": r.sum, "round": round, "sprintf": sprintf,
 	} {
 		names[name] = builtin(name, f)
@@ -114,7 +114,7 @@ func (r *run) bounded(inner *starlark.Builtin) function {
 			return nil, err
 		}
 		if c.name == "max" || c.name == "min" || c.name == "sorted" {
-			c.kwargs = withWrappedKeys(c)
+			c = withWrappedKeys(c)
 		}
 		return inner.CallInternal(r.thread, c.args, c.kwargs)
 	}

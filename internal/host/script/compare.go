@@ -1,7 +1,6 @@
 package script
 
 import (
-	"errors"
 	"slices"
 
 	"go.starlark.net/starlark"
@@ -25,7 +24,7 @@ func wrapComparisons(file *syntax.File) {
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch e := node.(type) {
 		case *syntax.DotExpr:
-			if e.Name.Name == "index" || e.Name.Name == "remove" {
+			if isSearch(e.Name.Name) {
 				wrapAll(&e.X)
 			}
 		case *syntax.BinaryExpr:
@@ -159,94 +158,4 @@ func find(items starlark.Indexable, value starlark.Value, start, end int) (int, 
 		}
 	}
 	return -1, nil
-}
-
-func (w wrapped) AttrNames() []string { return nil }
-
-// Attr is asked only for index and remove, which no tuple or dict has.
-func (w wrapped) Attr(name string) (starlark.Value, error) {
-	if items, isList := asList(w.Value); isList {
-		return searchMethod(items, name), nil
-	}
-	return nil, nil
-}
-
-// searchMethod is a list's index or remove.
-func searchMethod(items starlark.Indexable, name string) *starlark.Builtin {
-	return starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-		var value starlark.Value
-		bounds := [2]starlark.Value{starlark.None, starlark.None}
-		parameters := []any{&value}
-		if name == "index" {
-			parameters = append(parameters, &bounds[0], &bounds[1])
-		}
-		if err := starlark.UnpackPositionalArgs(name, args, kwargs, 1, parameters...); err != nil {
-			return nil, err
-		}
-		start, startErr := sliceBound(bounds[0], 0, items.Len())
-		end, endErr := sliceBound(bounds[1], items.Len(), items.Len())
-		i, err := find(items, value, start, end)
-		switch err := errors.Join(startErr, endErr, err); {
-		case err != nil:
-			return nil, err
-		case i < 0:
-			return nil, errors.New(name + ": value not in list")
-		case name == "index":
-			return starlark.MakeInt(i), nil
-		}
-		// Every list has pop.
-		pop, _ := items.(starlark.HasAttrs).Attr("pop")
-		_, err = starlark.Call(thread, pop, starlark.Tuple{starlark.MakeInt(i)}, nil)
-		return starlark.None, err
-	})
-}
-
-func sliceBound(value starlark.Value, otherwise, length int) (int, error) {
-	if value == starlark.None {
-		return otherwise, nil
-	}
-	i, err := starlark.AsInt32(value)
-	if i < 0 {
-		i += length
-	}
-	return min(max(i, 0), length), err
-}
-
-// withWrappedKeys returns the named arguments of sorted, min or max, with a key that wraps what they compare.
-func withWrappedKeys(c call) []starlark.Tuple {
-	var key starlark.Value
-	var others []starlark.Tuple
-	for _, pair := range c.kwargs {
-		if pair[0] == starlark.String("key") {
-			key = pair[1]
-		} else {
-			others = append(others, pair)
-		}
-	}
-	_, isFunction := key.(starlark.Callable)
-	keyByPosition := c.name == "sorted" && len(c.args) > 1
-	if !isFunction && (key != nil || keyByPosition || !comparesContainers(c.args)) {
-		return c.kwargs
-	}
-	return append(others, starlark.Tuple{starlark.String("key"), starlark.NewBuiltin("key",
-		func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
-			if key == nil {
-				return wrap(args[0]), nil
-			}
-			value, err := starlark.Call(thread, key, args, nil)
-			return wrap(value), err
-		})})
-}
-
-// comparesContainers looks at the first value only, since one that is no container cannot be ordered with one that is.
-func comparesContainers(args starlark.Tuple) bool {
-	var values starlark.Indexable = args
-	if len(args) == 1 {
-		values, _ = args[0].(starlark.Indexable)
-	}
-	if values == nil || values.Len() == 0 {
-		return false
-	}
-	_, isContainer := wrap(values.Index(0)).(wrapped)
-	return isContainer
 }

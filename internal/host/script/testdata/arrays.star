@@ -29,6 +29,7 @@ def sliced(a):
 def searched(a):
     rows = [[0], a, [1, 2, 3]]
     found = rows.index([1, 2, 3])
+    expect(getattr(rows, "index")([1, 2, 3]), found)
     rows.remove([1, 2, 3])
     return found, rows.index(a), len(rows), a in [[1, 2, 3]], [1, 2, 3] in (a,), [1] not in [a], 2 in a, 2.0 in a, "x" in a, a in {}
 def compared(a):
@@ -36,7 +37,7 @@ def compared(a):
     return [a == same, same == a, a != same, a < later, later > a, a <= same, a >= later, a == (1, 2, 3), a == None, a == len(a),
             [a] == [same], (same, 1) == (a, 1), {"k": same} == {"k": a}, {"k": a} != {"j": a}, a == a[:2], a > a[:2]]
 def ordered(a):
-    return sorted(a, reverse = True), sorted([[2], a, [1]]), sorted([[2], a], len), max([0], a), min([a, [5]]), max([[0], a], key = lambda x: (x, 0)), max(a)
+    return sorted(a, reverse = True), sorted([[2], a, [1]]), sorted([[2], a], len), sorted([0, 1], lambda i: [[2], a][i]), max([0], a), min([a, [5]]), max([[0], a], key = lambda x: (x, 0)), max(a)
 def spread(a):
     x, y, z = a
     return x + y + z, max(*a), bytes(a), tuple(a), set(a), zip(a, a), enumerate(a), reversed(a), dict([a[:2]]), sum(a), sum([a, a], []), a
@@ -74,7 +75,11 @@ for x in a:
 ---
 a = array([1, 2], "u8")
 for x in a:
-    a += [x] ### during iteration
+    a += [x] ### cannot apply += to list during iteration
+---
+a = [1, 2]
+for x in a:
+    a.remove(x) ### remove: cannot remove from list during iteration
 ---
 expect(array([1, 2], "u8"), array([1, 3], "u8")) ### at [1], got 2, want 3
 array([1], "u8") < 1 + len([]) ### not implemented
