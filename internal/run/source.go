@@ -3,7 +3,9 @@ package run
 import (
 	"bytes"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -52,7 +54,7 @@ func (s Source) Under(overlay string, limits BuildLimits) Source {
 	return s
 }
 
-// Same reports whether two readings agree, but for the files to ignore.
+// Same reports whether two readings agree, but for the files to ignore and editors' own.
 func (s Source) Same(other Source, ignore func(name string) bool) bool {
 	if s.Header != other.Header || !s.builtAt.Equal(other.builtAt) || fmt.Sprint(s.Err) != fmt.Sprint(other.Err) {
 		return false
@@ -61,9 +63,14 @@ func (s Source) Same(other Source, ignore func(name string) bool) bool {
 	for _, name := range slices.Concat(s.Files.Names(), other.Files.Names()) {
 		mine, inMine := s.Files[name]
 		theirs, inTheirs := other.Files[name]
-		if (inMine != inTheirs || !bytes.Equal(mine, theirs)) && !ignore(name) && !isWritten()(name) {
+		if (inMine != inTheirs || !bytes.Equal(mine, theirs)) && !ignore(name) && !isBackup(name) && !isWritten()(name) {
 			return false
 		}
 	}
 	return true
+}
+
+// isBackup tells the copies that editors keep beside a file, and write even when nobody has saved.
+func isBackup(name string) bool {
+	return strings.HasSuffix(name, "~") || strings.HasSuffix(name, "#") && strings.HasPrefix(filepath.Base(name), "#")
 }

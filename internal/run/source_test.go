@@ -3,6 +3,8 @@ package run
 import (
 	"os"
 	"testing"
+
+	"meshplayground/internal/mesh"
 )
 
 // Otherwise --watch would run such a program for ever.
@@ -23,5 +25,14 @@ func TestWhatAHostWritesIsNoChange(t *testing.T) {
 			t.Errorf("%s should count as a change: %v", name, matters)
 		}
 		last = next
+	}
+}
+
+func TestAnEditorsBackupIsNoChange(t *testing.T) {
+	for name, want := range map[string]bool{"p/#p.c#": true, "p/p.c~": true, "p/p.h": false, "p/notes#": false} {
+		after := Source{Reading: mesh.Reading{Files: mesh.Files{name: []byte("text")}}}
+		if got := (Source{}).Same(after, func(string) bool { return false }); got != want {
+			t.Errorf("with %s added, the same: %v", name, got)
+		}
 	}
 }
