@@ -64,6 +64,8 @@ type Reply struct {
 	Findings []Finding `json:"findings,omitempty"`
 	// Note says what an upgrade has left as it was.
 	Note string `json:"note,omitempty"`
+	// PTX has an upgrade's modules by their programs' names, if the run has asked for its own.
+	PTX map[string]string `json:"ptx,omitempty"`
 }
 
 // Change says that a program has been upgraded, rolled back or reset, in every system.

@@ -15,6 +15,7 @@ type Precompiled struct {
 	bytes, most int64
 	findings    []event.Finding
 	failed      bool
+	showsPTX    bool
 }
 
 // Precompile returns the request that compiles a control's files as the run's own were, and what is to take its events.
@@ -23,7 +24,7 @@ func Precompile(running Request, control event.Control) (Request, *Precompiled) 
 	return Request{
 		Files: wire.Files(control.Files).Mesh(), Name: running.Name, Limits: running.Limits, Settings: running.Settings, Level: running.Level,
 		PTX: true, Mode: BuildOnly{Upgrade: true},
-	}, &Precompiled{control: control, most: running.Limits.PTXBytes}
+	}, &Precompiled{control: control, most: running.Limits.PTXBytes, showsPTX: running.PTX}
 }
 
 // Add is an event.Sink.
@@ -56,11 +57,17 @@ func (p *Precompiled) Result() (event.Control, *event.Reply) {
 	return event.Control{}, reply
 }
 
-// Complete adds the compiler's warnings to a reply of the run, if that answers the control, and reports whether it does.
+// Complete adds the compiler's warnings and PTX to a reply of the run, if that answers the control, and reports whether it does.
 func (p *Precompiled) Complete(reply *event.Reply) bool {
 	if reply.ID != p.control.ID {
 		return false
 	}
 	reply.Findings = slices.Concat(p.findings, reply.Findings)
+	if p.showsPTX && reply.Error == "" && !reply.Full {
+		reply.PTX = map[string]string{}
+		for program, ptx := range p.control.Modules {
+			reply.PTX[program] = string(ptx)
+		}
+	}
 	return true
 }

@@ -45,6 +45,8 @@ describe("a mesh that is up", () => {
     await pick(page, "Life");
     await run(page, "Passed");
     await until(page, "generation", (generation) => generation > 8);
+    await button(page, "PTX").click();
+    const outOfDate = region(page, "PTX").getByText("Out of date");
 
     await tab(page, "life.c").click();
     await editor(page).focus();
@@ -63,8 +65,11 @@ describe("a mesh that is up", () => {
     await page.keyboard.press("r");
     await shows(region(page, "Mesh"), /0 of 64 bytes waiting · 7 taken/);
     await hold(page);
+    await outOfDate.waitFor();
     await button(page, "Apply").click();
     await shows(changes, 'Upgraded "life", which keeps its view');
+    await outOfDate.waitFor({ state: "detached" });
+    await shows(region(page, "PTX"), "return around < 10");
     const atUpgrade = await look(page);
     assert.ok(atUpgrade.generation > refusedAt && living(atUpgrade.board) > 50, "the game has begun again");
     await button(page, "Resume").click();
@@ -75,6 +80,7 @@ describe("a mesh that is up", () => {
     await button(page, "Roll back").click();
     await shows(changes, 'Rolled "life" back');
     assert.deepEqual(await look(page), atUpgrade);
+    await outOfDate.waitFor();
     assert.ok(await button(page, "Roll back").isDisabled());
     await button(page, "Resume").click();
     await until(page, "generation", (generation) => generation > atUpgrade.generation + 2);

@@ -860,6 +860,7 @@ export interface Reply {
   response_bytes?: number;
   findings?: Finding[];
   note?: string;
+  ptx?: Record<string, string>;
 }
 
 /** event.RequestState */

@@ -3,7 +3,7 @@ import { dialectOf } from "../editor/lookup";
 import { isCuda } from "../files/cuda";
 import type { Files } from "../files/names";
 import type { Place } from "../protocol";
-import type { Compiled } from "../state/app";
+import type { Compiled } from "../state/changing";
 import { comesFrom, describeLine, isStale, listing } from "./listing";
 import { sourcesOf } from "./parse";
 import { type Assemble, SassListing } from "./SassListing";

@@ -9,7 +9,7 @@ import { plural } from "../format";
 import type { Backend, Message } from "../messages";
 import type { Breakpoint, Example, Finding, Place } from "../protocol";
 import { type BreakpointAction, followEdit, reduceBreakpoints } from "./breakpoints";
-import { type Changeable, type Changing, followChange } from "./changing";
+import { type Changeable, type Changing, type Compiled, followChange } from "./changing";
 import { type Comparison, isUnderWay } from "./comparison";
 import type { Baseline } from "./costs";
 import { type Edits, editsBetween } from "./edits";
@@ -51,8 +51,6 @@ export interface State extends Changeable {
   readonly breakpoints?: readonly Breakpoint[];
   /** Whether the shown mesh has been checked since it was opened. */
   readonly checked?: boolean;
-  /** The latest PTX. It outlives its run, until a later one has compiled. */
-  readonly compiled?: Compiled;
   /** Where the editor should put its cursor. Each request is a new object, so a repeat is seen. */
   readonly jump?: { readonly to: Place };
   readonly notice?: Notice;
@@ -65,11 +63,6 @@ export interface Settings {
   /** The source's share of the width, and the editor's of the height above the PTX, in percent. */
   readonly split: number;
   readonly ptxSplit: number;
-}
-
-export interface Compiled {
-  readonly files: Files;
-  readonly ptx: ReadonlyMap<string, string>;
 }
 
 /** What has just been done, and what would undo it. */
@@ -314,7 +307,7 @@ function startRun(state: State, run: Run): State {
     ranFiles: shown.files,
     givenFiles: filesFor(mode, shown.files),
     firstFiles: shown.files,
-    filesBeforeUpgrade: undefined,
+    beforeUpgrade: undefined,
     changing: undefined,
     profiledLine: undefined,
     session:

@@ -15,14 +15,26 @@ export interface Changing {
   readonly reply?: Reply;
 }
 
+export interface Compiled {
+  readonly files: Files;
+  readonly ptx: ReadonlyMap<string, string>;
+}
+
+/** What a run has, or once had. */
+export interface Version {
+  readonly ranFiles?: Files;
+  /** The latest PTX. It outlives its run, until a later one has compiled. */
+  readonly compiled?: Compiled;
+}
+
 /** The part of the page's state that a change bears on. */
-export interface Changeable {
+export interface Changeable extends Version {
   readonly shown: { readonly files: Files };
   readonly run?: Run;
-  /** The files that the run has now, those that it was started with, and those that a rollback brings back. */
-  readonly ranFiles?: Files;
+  /** The files that the run was started with. */
   readonly firstFiles?: Files;
-  readonly filesBeforeUpgrade?: Files;
+  /** What a rollback brings back. */
+  readonly beforeUpgrade?: Version;
   readonly changing?: Changing;
   /** The errors found while typing. It is set only if the files have changed since the run. */
   readonly diagnosis?: readonly Finding[];
@@ -34,7 +46,7 @@ export function followChange<State extends Changeable>(state: State, messages: r
   if (!asked) return state;
   // A run that restarts has the files with which it began, and answers no earlier control.
   if (messages.some(({ restart }) => restart))
-    return { ...state, changing: undefined, ranFiles: state.firstFiles, filesBeforeUpgrade: undefined };
+    return { ...state, changing: undefined, ranFiles: state.firstFiles, beforeUpgrade: undefined };
   if (asked.reply) return state;
 
   const changes = [...asked.changes, ...messages.flatMap(({ change }) => change ?? [])];
@@ -47,9 +59,9 @@ export function followChange<State extends Changeable>(state: State, messages: r
 function answered<State extends Changeable>(
   state: State,
   asked: Changing,
-  { error, full, findings = [] }: Reply,
+  { error, full, findings = [], ptx }: Reply,
 ): State {
-  const { run, ranFiles, filesBeforeUpgrade } = state;
+  const { run, ranFiles, compiled, beforeUpgrade } = state;
   if (!run || !ranFiles || asked.do === "reset") return state;
   if (error || full) {
     const marks = findings.length > 0 && asked.files === state.shown.files;
@@ -58,19 +70,15 @@ function answered<State extends Changeable>(
   // The compiler's remarks were about the code that has gone.
   const kept = run.findings.filter((finding) => !isCompilers(finding));
   if (asked.do === "rollback")
-    return filesBeforeUpgrade
-      ? {
-          ...state,
-          run: { ...run, findings: kept },
-          ranFiles: filesBeforeUpgrade,
-          filesBeforeUpgrade: undefined,
-        }
+    return beforeUpgrade
+      ? { ...state, ...beforeUpgrade, run: { ...run, findings: kept }, beforeUpgrade: undefined }
       : state;
   return {
     ...state,
     run: { ...run, findings: [...kept, ...findings] },
     ranFiles: withScriptsOf(ranFiles, asked.files),
-    filesBeforeUpgrade: asked.changes.length > 0 ? ranFiles : filesBeforeUpgrade,
+    compiled: ptx ? { files: asked.files, ptx: new Map(Object.entries(ptx)) } : compiled,
+    beforeUpgrade: asked.changes.length > 0 ? { ranFiles, compiled } : beforeUpgrade,
     diagnosis: asked.files === state.shown.files ? undefined : state.diagnosis,
   };
 }
