@@ -22,6 +22,8 @@ type operation struct {
 	inputs []int
 	// params are the parameters that it names, and returns those that take a call's results.
 	params, returns []*ptxtree.Var
+	// callee is the function that a call names. It is nil for a call through a pointer.
+	callee *ptxtree.Func
 	// join is the position in the body at which the paths from a branch meet again.
 	join int
 }
@@ -54,6 +56,9 @@ func operationOf(in *ptxtree.Instr) operation {
 		if len(args) > 0 && args[0].Kind == ptxtree.List {
 			o.read(args[0])
 			o.returns, o.params, args = o.params, nil, args[1:]
+		}
+		if args[0].Kind == ptxtree.Name {
+			o.callee = args[0].Sym.Func
 		}
 	case "st":
 		o.data, args = elements(args[1]), args[:1]

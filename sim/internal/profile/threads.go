@@ -56,12 +56,16 @@ func (fr *frame) decision() id {
 	return fr.branches[len(fr.branches)-1].decision
 }
 
+// enters tells whether a region is the start of a pending call. If the callee has no body, as printf has none, the thread is back in the caller.
+func enters(pending *operation, l *lanes.Listing) bool {
+	return pending != nil && pending.name == "call" && l.Call == nil && (pending.callee == nil || pending.callee.Name == l.Func.Name)
+}
+
 // resume gives a thread a frame if it has come to the start of the kernel or of a function that it called.
 func (f *flow) resume(t *thread, l *lanes.Listing) {
 	call := t.pending
 	t.pending = nil
-	// After a call of a function that has no body, the thread is back in the caller.
-	if len(t.frames) > 0 && (call == nil || call.name != "call" || l.Call != nil) {
+	if len(t.frames) > 0 && !enters(call, l) {
 		return
 	}
 	callee := frame{registers: make([]id, len(l.Func.Regs)), params: map[*ptxtree.Var]id{}, call: call, results: l.Func.Results}
