@@ -18,7 +18,7 @@ func TestAMainCannotPassWithoutTheWork(t *testing.T) {
 	)
 	course := ours(t)
 	for name, test := range map[string]struct{ lesson, file, text, want string }{
-		"in place of a kernel": {kernels, "table.cu", idleMain, "has a main function"},
+		"in place of a kernel": {kernels, "table.cu", idleMain, "no kernel named"},
 		"in place of a mesh":   {"first-steps/a-ticket", "square.c", idleMain, "has a main function"},
 		"by exiting":           {host, "squares.cu", function + "exit(0); }", "got 0 items, want 3"},
 		"by never launching":   {host, "squares.cu", function + "while (n--) numbers[n] *= numbers[n]; }", "the kernel did not make them"},

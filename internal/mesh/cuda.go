@@ -41,6 +41,17 @@ func (c *CUDA) CheckHost() error {
 		WithHint("add an int main(), or a %s that calls kernel(\"name\").launch(...); if main is in another file, give the path of their folder", ScriptName)
 }
 
+// LetScriptHost has the script launch the kernels even if there is a main, which is then never built for the host.
+// It returns the findings of Load without the warning that the script does not run.
+func (c *CUDA) LetScriptHost(findings []*event.Finding) []*event.Finding {
+	if c.Script != "" || !c.Files.has(ScriptName) || !slices.ContainsFunc(c.Sources, IsCUDASource) {
+		return findings
+	}
+	c.Main, c.Script = "", ScriptName
+	c.Sources = slices.DeleteFunc(c.Sources, func(name string) bool { return !IsCUDASource(name) })
+	return slices.DeleteFunc(findings, func(f *event.Finding) bool { return f.Severity == event.Warning && f.File == ScriptName })
+}
+
 // IsCUDASource tells a file that has a device side.
 func IsCUDASource(name string) bool { return path.Ext(name) == ".cu" }
 

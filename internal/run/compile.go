@@ -95,6 +95,10 @@ func compile(ctx context.Context, req Request, env Env, s *stream.Stream) (*comp
 		return readPrebuilt(ctx, req, env, s)
 	}
 	m, cuda, findings := mesh.Load(req.Files, req.Name, req.Settings, req.Limits.Sources())
+	if check := req.AsCheck(); cuda != nil && check != nil && check.Strict {
+		// A learner may have added a main to try the kernels. If it took the script's place, it would pass by doing nothing.
+		findings = cuda.LetScriptHost(findings)
+	}
 	if req.Modules != nil {
 		findings = slices.DeleteFunc(findings, func(f *event.Finding) bool { return f.Severity != event.Error })
 	}

@@ -3,7 +3,6 @@ package handin
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -190,31 +189,6 @@ func (c *chooser) likeliest(candidates []*source, name string) []*source {
 	top = commonFolder(namesOf(candidates))
 	keep(func(s *source) bool { return c.likeness[s] == sameName && folderOf(s.name) == top })
 	return candidates
-}
-
-// followIncludes adds the student's own headers. No other source is taken, since a stray one would clash with the answer.
-func (c *chooser) followIncludes() {
-	byName := map[string]*source{}
-	for _, s := range c.sources {
-		name := strings.ToLower(folderOf(s.name)) + plainName(s.name)
-		byName[name] = s
-		if known := byName[unnumbered(name)]; known == nil || s.upload > known.upload {
-			byName[unnumbered(name)] = s
-		}
-	}
-	for queue := c.answer.Files.Names(); len(queue) > 0; queue = queue[1:] {
-		name, from := queue[0], c.taken[queue[0]]
-		for _, included := range includesOf(from.text) {
-			// The compiler looks beside the file, and then at the root.
-			for _, place := range [][2]string{{folderOf(name), folderOf(from.name)}, {"", strings.TrimSuffix(folderOf(from.name), folderOf(name))}} {
-				target, found := path.Join(place[0], included), byName[strings.ToLower(path.Join(place[1], included))]
-				if _, isLessons := c.Start[target]; found != nil && !isLessons && c.taken[target] == nil && fs.ValidPath(target) {
-					c.take(target, found)
-					queue = append(queue, target)
-				}
-			}
-		}
-	}
 }
 
 func (c *chooser) noteLeftOut() {

@@ -123,6 +123,8 @@ func TestTheAnswerIsFound(t *testing.T) {
 		"a changed fixed file":  {files{"sum.c": mine, "given.h": other}, right, "the lesson's own given.h"},
 		"nothing done":          {files{"sum.c": start}, files{"sum.c": start}, "nothing has been changed"},
 		"own headers":           {files{"x/sum.c": including, "x/lib/a.h": `#include "sum_b.h"`, "x/lib/sum_b.h": mine}, files{"sum.c": including, "lib/a.h": `#include "sum_b.h"`, "lib/sum_b.h": mine}, ""},
+		"a header above":        {files{"src/sum.c": `#include "../lib/a.h"`, "lib/a.h": mine}, files{"sum.c": `#include "lib/a.h"`, "lib/a.h": mine}, ""},
+		"a header by -I":        {files{"src/sum.c": including, "include/lib/a.h": mine}, files{"sum.c": including, "lib/a.h": mine}, ""},
 		"a zip in a zip":        {files{"a.zip": zipped(files{"b.zip": zipped(right)})}, right, ""},
 		"a tar":                 {files{"a.tar.gz": tarred("./hw/sum.c", mine)}, right, ""},
 		"names that climb":      {files{"a.zip": zipped(files{`..\..\sum.c`: mine, "/etc/x": ""})}, right, ""},
