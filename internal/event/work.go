@@ -21,6 +21,15 @@ type Work struct {
 	Bypasses map[Way]Reads `json:"bypasses"`
 	// ReadsPerWord is how often a ticket or a launch read a word of its input. It is the median, so a size that all threads read does not count.
 	ReadsPerWord int64 `json:"reads_per_word"`
+	// These are the most atomics, useful or not, that one block of a launch made on each kind of memory.
+	GlobalAtomics Atomics `json:"global_atomics,omitzero"`
+	SharedAtomics Atomics `json:"shared_atomics,omitzero"`
+}
+
+// Atomics counts each once for a thread. Place has the most of them.
+type Atomics struct {
+	Count int64 `json:"count"`
+	Place Place `json:"place"`
 }
 
 // Busiest adds up the steps of the busiest threads, warps, blocks or nodes. Index is set if that was nearly always the same one.
@@ -33,13 +42,15 @@ type Busiest struct {
 type Way string
 
 // The ways. Shared takes a value to another thread or a later ticket, Tensor is a matrix product of the tensor cores, and Async a cp.async.
+// Prefetch is a cp.async whose thread reads shared memory before it waits for the copy.
 const (
-	Shared  Way = "shared"
-	Shuffle Way = "shuffle"
-	Ballot  Way = "ballot"
-	Atomic  Way = "atomic"
-	Tensor  Way = "tensor"
-	Async   Way = "async"
+	Shared   Way = "shared"
+	Shuffle  Way = "shuffle"
+	Ballot   Way = "ballot"
+	Atomic   Way = "atomic"
+	Tensor   Way = "tensor"
+	Async    Way = "async"
+	Prefetch Way = "prefetch"
 )
 
 // Reads counts loads of input. Place has the most of them.

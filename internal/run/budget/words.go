@@ -46,6 +46,8 @@ func (w *words) way(way event.Way) (name, hint string) {
 		return "the tensor cores", "load the input into fragments, and make the results from what mma_sync gives"
 	case event.Async:
 		return "cp.async", "bring the input to shared memory with __pipeline_memcpy_async, and make the results from that copy"
+	case event.Prefetch:
+		return "a copy that was started ahead", "start the next step's copies, work on this step's part of shared memory, and only then wait for them"
 	}
 	return "", ""
 }

@@ -1,6 +1,7 @@
 package budget
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -25,6 +26,9 @@ type WorkRules struct {
 	ThreadSteps int64 `json:"thread_steps,omitempty" toml:"thread_steps"`
 	// ReadsPerWord is how often a ticket or a launch may read the usual word of its input.
 	ReadsPerWord int64 `json:"reads_per_word,omitempty" toml:"reads_per_word"`
+	// These are the most atomics that one block of a launch may make on each kind of memory.
+	GlobalAtomics int64 `json:"global_atomics,omitempty" toml:"global_atomics"`
+	SharedAtomics int64 `json:"shared_atomics,omitempty" toml:"shared_atomics"`
 	// Through is the way that at least a quarter of the input must go. A right answer may keep much of it in registers.
 	Through event.Way `json:"through,omitempty" toml:"through"`
 }
@@ -43,13 +47,16 @@ func (r *WorkRules) Mistake() (key, why string) {
 		}
 	}
 	if name, _ := r.words().way(r.Through); name == "" && r.Through != "" {
-		return "through", fmt.Sprintf("through is %q, %q, %q, %q, %q or %q", event.Shared, event.Shuffle, event.Ballot, event.Atomic, event.Tensor, event.Async)
+		return "through", fmt.Sprintf("through is %q, %q, %q, %q, %q, %q or %q",
+			event.Shared, event.Shuffle, event.Ballot, event.Atomic, event.Tensor, event.Async, event.Prefetch)
 	}
-	if r.ThreadSteps < 0 {
-		return "thread_steps", "thread_steps is at least 1"
-	}
-	if r.ReadsPerWord < 0 {
-		return "reads_per_word", "reads_per_word is at least 1"
+	for _, limit := range []struct {
+		key  string
+		most int64
+	}{{"thread_steps", r.ThreadSteps}, {"reads_per_word", r.ReadsPerWord}, {"global_atomics", r.GlobalAtomics}, {"shared_atomics", r.SharedAtomics}} {
+		if limit.most < 0 {
+			return limit.key, limit.key + " is at least 1"
+		}
 	}
 	return "", ""
 }
@@ -67,6 +74,10 @@ func (r *WorkRules) foreignKey() (key, why string) {
 		return "kernel", "in a mesh's lesson, program chooses the tickets to judge"
 	case !r.CUDA && r.BlockShare != 0:
 		return "block_share", "in a mesh's lesson, the key is node_share"
+	case !r.CUDA && r.GlobalAtomics != 0:
+		return "global_atomics", "only a CUDA lesson can limit atomics"
+	case !r.CUDA && r.SharedAtomics != 0:
+		return "shared_atomics", "only a CUDA lesson can limit atomics"
 	}
 	return "", ""
 }
@@ -157,5 +168,13 @@ func (r *WorkRules) judge(w event.Work) *event.Finding {
 		return event.Errorf(event.Sharing, w.Place, rightBut+"one thread ran %d instructions for one %s, where %d are enough", w.Longest, words.job, r.ThreadSteps).
 			WithHint("let each thread do only its own part, and use what the others have worked out instead of repeating it")
 	}
-	return nil
+	return cmp.Or(limitAtomics(w.GlobalAtomics, r.GlobalAtomics, "global"), limitAtomics(w.SharedAtomics, r.SharedAtomics, "shared"))
+}
+
+func limitAtomics(made event.Atomics, most int64, memory string) *event.Finding {
+	if most == 0 || made.Count <= most {
+		return nil
+	}
+	return event.Errorf(event.Sharing, made.Place, rightBut+"one block made %d atomics on %s memory, and may make %d", made.Count, memory, most).
+		WithHint("let the threads combine what they have first, so that one atomic stands for many of them")
 }

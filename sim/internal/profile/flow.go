@@ -76,10 +76,11 @@ type ticket struct {
 	threads int
 	op      uint32
 	batch   int
+	atomics atomics
 }
 
 func (f *flow) beginTicket(n *block, op uint32, batch int) {
-	n.ticket, f.tickets = uint32(len(f.tickets)), append(f.tickets, &ticket{n.blockKey, len(n.threads), op, batch})
+	n.ticket, f.tickets = uint32(len(f.tickets)), append(f.tickets, &ticket{blockKey: n.blockKey, threads: len(n.threads), op: op, batch: batch})
 	// work will need a count for each of its threads.
 	f.bytes += 8 * len(n.threads)
 }

@@ -26,6 +26,12 @@ func (f *flow) access(t *thread, o *operation, a *lanes.Access, rows []lanes.Row
 		} else {
 			v = f.load(t, memory, pointer, a.Bytes)
 		}
+		if a.Kind == lanes.Load && lanes.IsShared(pointer) {
+			f.markPrefetches(t)
+		}
+		if a.Kind >= lanes.Atomic {
+			f.countAtomic(t, pointer)
+		}
 		if v != 0 && a.Kind >= lanes.Atomic {
 			// An atomic is two steps, since its load has a role of its own.
 			f.from = append(f.from[:0], v)

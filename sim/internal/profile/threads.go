@@ -15,6 +15,8 @@ type thread struct {
 	pending *operation
 	// offer is what it brings to that collective for the others, and operands what else its result depends on.
 	offer, operands id
+	// copies are its latest by cp.async, which it has neither waited for nor worked beside.
+	copies []copiedWords
 }
 
 type frame struct {

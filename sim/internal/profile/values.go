@@ -31,6 +31,7 @@ const (
 	fromAtomic
 	fromTensor
 	fromAsync
+	fromPrefetch
 )
 
 // ways has the bit of each role that lies on a path from a value to the host.

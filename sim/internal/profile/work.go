@@ -10,7 +10,8 @@ import (
 )
 
 var wayNames = map[role]event.Way{
-	fromShared: event.Shared, fromShuffle: event.Shuffle, fromBallot: event.Ballot, fromAtomic: event.Atomic, fromTensor: event.Tensor, fromAsync: event.Async,
+	fromShared: event.Shared, fromShuffle: event.Shuffle, fromBallot: event.Ballot, fromAtomic: event.Atomic,
+	fromTensor: event.Tensor, fromAsync: event.Async, fromPrefetch: event.Prefetch,
 }
 
 // subject is what is judged by itself. It goes by name, since a kernel is translated anew for each shape of block.
@@ -118,6 +119,8 @@ type tally struct {
 	reads map[readKind]int64
 	// words counts the reads again, by what they read.
 	words map[word]int64
+	// atomics are those of the blocks that made most.
+	atomics atomics
 }
 
 // readKind is where a read is, and which ways its value went.
@@ -154,6 +157,7 @@ func (t *tally) addTicket(of *ticket, byThread []int64) int {
 	t.threads[thread] += byThread[thread]
 	t.warps[warp] += byWarp[warp]
 	t.longest = max(t.longest, byThread[thread])
+	t.atomics.keepMost(of.atomics)
 	return thread
 }
 
@@ -189,6 +193,7 @@ func (t *tally) work(s subject) event.Work {
 		Steps: t.steps, Longest: t.longest, Place: t.hottest(t.lines),
 		Reads: t.readsBut(0), Bypasses: map[event.Way]event.Reads{},
 		Thread: busiestOf(t.threads), Warp: busiestOf(t.warps),
+		GlobalAtomics: t.atomicsOf(t.atomics.global), SharedAtomics: t.atomicsOf(t.atomics.shared),
 	}
 	if t.isOfLaunches() {
 		w.Kernel, w.Block = s.name, busiestOf(blocks)

@@ -86,6 +86,14 @@ func (w *Warp) queueOf(lane int) *copyQueue {
 	return &w.copies[lane]
 }
 
+// PendingCopies counts the copies that a lane has started, and that are still to be made.
+func (w *Warp) PendingCopies(lane int) int {
+	if w.copies == nil {
+		return 0
+	}
+	return len(w.copies[lane].pending)
+}
+
 // carryOut does a cp.async or an mbarrier's instruction. Its lanes never wait there.
 func (s *Scheduler) carryOut(at Position, next lanes.Next, t *timeSlice) error {
 	w, a := at.Warp, at.Site.Async

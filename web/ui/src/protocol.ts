@@ -117,6 +117,12 @@ export interface Assembly {
   sass?: CodeLine[];
 }
 
+/** event.Atomics */
+export interface Atomics {
+  count: number;
+  place: Place;
+}
+
 /** event.Breakpoint */
 export interface Breakpoint {
   file: string;
@@ -1131,7 +1137,7 @@ export interface Waiting {
 }
 
 /** event.Way */
-export type Way = "async" | "atomic" | "ballot" | "shared" | "shuffle" | "tensor";
+export type Way = "async" | "atomic" | "ballot" | "prefetch" | "shared" | "shuffle" | "tensor";
 
 /** event.Work */
 export interface Work {
@@ -1148,6 +1154,8 @@ export interface Work {
   reads: Reads;
   bypasses: Partial<Record<Way, Reads>> | null;
   reads_per_word: number;
+  global_atomics?: Atomics;
+  shared_atomics?: Atomics;
 }
 
 /** budget.WorkRules */
@@ -1162,6 +1170,8 @@ export interface WorkRules {
   block_share?: number;
   thread_steps?: number;
   reads_per_word?: number;
+  global_atomics?: number;
+  shared_atomics?: number;
   through?: Way;
 }
 

@@ -16,7 +16,9 @@ for row in softmax([[1, 2, 3], [101, 102, 103]]):
     print(" ".join([sprintf("%.2f", share) for share in row]))
 
 for n in [3, 64, rand_ints(1, 200, 300)[0]]:
-    rows = [rand_floats(n, low, low + 8) for low in [-4, 500, -500]]
+    # Not even a double holds exp(1000). The last row has one score that high.
+    rows = [rand_floats(n, low, low + 8) for low in [-4, 1000, -1000, 0]]
+    rows[-1][n // 2] = 1000
     want = [reference(row) for row in rows]
     if not expect(softmax(rows), want, "the shares of rows of %d" % n, rel = 1e-3):
         break

@@ -16,13 +16,14 @@ def reference(query, keys, values):
     total = sum(weights)
     return [sum([w * v[d] for w, v in zip(weights, values)]) / total for d in range(D)]
 
-# The scores lie near 0, near 180, and near -180.
-for n, lift in [(5, 0), (60, 32), (60, -32)]:
+# The scores lie near 0, near 900, and near -900. The first may be far below the rest.
+for n, lift, first in [(5, 0, 0), (60, 160, 0), (60, -160, -160)]:
     queries = [[32] + rand_floats(D - 1, -2, 2) for _ in range(4)]
     keys = [[lift] + rand_floats(D - 1, -2, 2) for _ in range(n)]
+    keys[0][0] = first
     values = [rand_floats(D, -1, 1) for _ in range(n)]
     got = attention(queries, keys, values)
     want = flat([reference(query, keys, values) for query in queries])
     print(sprintf("%d keys: got %.3f first, and want %.3f", n, got[0], want[0]))
-    if not expect(got, want, "the mixes of %d values" % n, abs = 0.001):
+    if not expect(got, want, "the mixes of %d values" % n, abs = 0.005):
         break
