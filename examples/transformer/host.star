@@ -41,4 +41,4 @@ model.upgrade("upgrades/sampling.c")
 ask("t")
 expect(model.counter("requests"), 2)
 
-print("Keep it up, and send it the start of a number, a day, a planet or a colour.")
+print("Keep it up, and send it the start of a number, a day, a planet or a colour. Reset would wipe its weights.")
