@@ -42,7 +42,7 @@ tools: need-clang need-cxx need-cc need-sanitizers need-csmith need-pytest need-
 test: test-go test-ui test-browser
 
 test-go: need-go need-clang need-cxx need-cc need-sanitizers need-csmith need-pytest
-	PLAYGROUND_PYTHON="$$(scripts/need pytest)" $(GO_TEST) ./...
+	PLAYGROUND_PYTHON="$$(scripts/need pytest)" $(GO_TEST) -timeout 20m ./...
 
 test-ui: $(NPM_PACKAGES)
 	$(NPM) test

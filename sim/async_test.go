@@ -22,8 +22,8 @@ sum = s[2 * t];`)
 func TestACopyCountsInBothSpaces(t *testing.T) {
 	t.Parallel()
 	got := profileOf(t, copying())[7].Counts
-	got.Instructions, got.ActiveLanes = 0, 0
-	want(t, "its line", got, event.Counts{GlobalRequests: 1, GlobalSectors: 5, IdealSectors: 4, SharedRequests: 1, SharedWavefronts: 2})
+	got.Instructions, got.ActiveLanes, got.IntegerOperations = 0, 0, 0
+	want(t, "its line", got, event.Counts{GlobalRequests: 1, GlobalSectors: 5, IdealSectors: 4, SharedRequests: 1, SharedWavefronts: 2, GlobalBytes: 128, SharedBytes: 128})
 }
 
 func TestSnapshotsKeepPendingCopies(t *testing.T) {

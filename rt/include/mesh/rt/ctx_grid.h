@@ -36,7 +36,7 @@ MESH_IMPL_FN uint32_t *mesh_impl_grid_words(const mesh_ctx *c) { return (uint32_
  * Callers: all threads of all nodes, each node in a task of its own. Not `init`, which only one node runs.
  * Memory: what any of those threads did before it is visible to all of them after it.
  * Example: each node writes its part of a vector to scratch memory, calls this, and reads the whole vector,
- * as in [`transformer`](../examples/transformer). */
+ * as in [transformer](../examples/transformer). */
 MESH_IMPL_FN void mesh_ctx_grid_barrier(const mesh_ctx *c) {
     mesh_rt_bar_sync();
     if (mesh_impl_leads()) {
