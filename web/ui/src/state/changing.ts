@@ -33,8 +33,8 @@ export interface Changeable extends Version {
   readonly run?: Run;
   /** The files that the run was started with. */
   readonly firstFiles?: Files;
-  /** What a rollback brings back. */
-  readonly beforeUpgrade?: Version;
+  /** What a rollback of each program brings back. */
+  readonly beforeUpgrade?: ReadonlyMap<string, Version>;
   readonly changing?: Changing;
   /** The errors found while typing. It is set only if the files have changed since the run. */
   readonly diagnosis?: readonly Finding[];
@@ -69,16 +69,16 @@ function answered<State extends Changeable>(
   }
   // The compiler's remarks were about the code that has gone.
   const kept = run.findings.filter((finding) => !isCompilers(finding));
+  const programs = asked.changes.map(({ program }) => program);
   if (asked.do === "rollback")
-    return beforeUpgrade
-      ? { ...state, ...beforeUpgrade, run: { ...run, findings: kept }, beforeUpgrade: undefined }
-      : state;
+    return { ...state, ...beforeUpgrade?.get(programs[0] ?? ""), run: { ...run, findings: kept } };
+  const replaced = programs.map((program) => [program, { ranFiles, compiled }] as const);
   return {
     ...state,
     run: { ...run, findings: [...kept, ...findings] },
     ranFiles: withScriptsOf(ranFiles, asked.files),
     compiled: ptx ? { files: asked.files, ptx: new Map(Object.entries(ptx)) } : compiled,
-    beforeUpgrade: asked.changes.length > 0 ? { ranFiles, compiled } : beforeUpgrade,
+    beforeUpgrade: new Map([...(beforeUpgrade ?? []), ...replaced]),
     diagnosis: asked.files === state.shown.files ? undefined : state.diagnosis,
   };
 }
