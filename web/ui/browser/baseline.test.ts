@@ -7,7 +7,7 @@ ${comment}_Alignas(128) uint32_t cells[32 * 32];
 static void init(const mesh_ctx *c) {}
 static uint32_t task(const mesh_ctx *c, uint32_t op, uint32_t arg) {
     cells[${stride} * mesh_ctx_lane(c)] = arg;
-    return 2 * arg;
+    return arg + ${1000 * stride};
 }
 MESH_PROGRAM(init, task);
 `;
@@ -32,7 +32,9 @@ describe("A pinned baseline", () => {
       "6 edited cells[1 * mesh_ctx_lane(c)] = arg;−28",
     ]);
     await shows(changes.getByRole("row"), "bytes moved1,024128−896");
-    await shows(changes.locator("del").first(), "shl.b32");
+    // Which instructions make the address depends on the release of clang.
+    await shows(changes.locator("del"), /^-?add\.s32 .*, 32000;/);
+    await shows(changes.locator("ins"), /^\+?add\.s32 .*, 1000;/);
 
     await button(page, "PTX").click();
     await button(page, "SASS").click();
